@@ -1,0 +1,41 @@
+"""Every error that qgfast raises on purpose."""
+
+
+class Error(Exception):
+    """Base class of qgfast's errors."""
+
+
+class InputError(Error, ValueError):
+    """An argument or a file's content cannot be used."""
+
+
+class InputTypeError(Error, TypeError):
+    """An argument has the wrong type."""
+
+
+class RowError(InputError):
+    """One row of a batch cannot be used. `row` counts from 0; `cause` says why and what to do."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(row, cause)
+        self.row = row
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"row {self.row}: {self.cause}"
+
+
+class RowTypeError(RowError, InputTypeError):
+    """One row of a batch is not a text at all."""
+
+
+class FormatError(InputError):
+    """A stored file is damaged, of another kind, or from a newer release."""
+
+
+class MissingFileError(Error, FileNotFoundError):
+    """A file or folder does not exist."""
+
+
+class MissingPackageError(Error, ImportError):
+    """An optional package or pipeline is not installed."""

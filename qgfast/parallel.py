@@ -1,0 +1,49 @@
+"""Run blocks of work on threads, in order, with an optional progress bar."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from numbers import Integral
+from typing import TypeVar
+
+from qgfast.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def thread_count(n_jobs: int) -> int:
+    """Resolve `n_jobs`, where -1 stands for every core that this process may use."""
+    if not isinstance(n_jobs, Integral) or (n_jobs < 1 and n_jobs != -1):
+        raise InputError(f"n_jobs is {n_jobs!r}; give a positive number, or -1 for all cores")
+    if n_jobs > 0:
+        return n_jobs
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ordered_map(function: Callable[[T], R], items: Iterable[T], n_jobs: int) -> Iterator[R]:
+    """Like `map`, reading only a little ahead. No thread outlives the call, so `fork` is safe."""
+    threads = thread_count(n_jobs)
+    if threads == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def with_progress(
+    items: Iterable[T], label: str, show: bool, total: int | None = None
+) -> Iterable[T]:
+    """Draw a bar on standard error while `items` are consumed, if asked and it is a terminal."""
+    if not show:
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, desc=label, total=total, leave=False, disable=None)

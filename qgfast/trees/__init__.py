@@ -1,0 +1,1 @@
+"""Dependency trees as flat arrays, and the ways to make them."""

@@ -1,0 +1,30 @@
+import importlib.util
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("QGFAST_DATA"):
+        pytest.skip("set QGFAST_DATA to the folder of public data sets")
+    return Path(os.environ["QGFAST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    if importlib.util.find_spec("en_core_web_sm") is None:
+        pytest.skip("needs spaCy's en_core_web_sm")
+    return importlib.import_module("spacy").load("en_core_web_sm")
