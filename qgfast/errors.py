@@ -1,5 +1,7 @@
 """Every error that qgfast raises on purpose."""
 
+from collections.abc import Callable
+
 
 class Error(Exception):
     """Base class of qgfast's errors."""
@@ -39,3 +41,20 @@ class MissingFileError(Error, FileNotFoundError):
 
 class MissingPackageError(Error, ImportError):
     """An optional package or pipeline is not installed."""
+
+
+RowHandler = Callable[[RowError], None]
+
+
+def row_handler(on_error: str | RowHandler) -> RowHandler:
+    """Turn an `on_error` argument into the function that is called for each bad row."""
+    if callable(on_error):
+        return on_error
+    if on_error not in ("raise", "nan"):
+        raise InputError(f"on_error is {on_error!r}; give 'raise', 'nan' or a function")
+
+    def handle(error: RowError) -> None:
+        if on_error == "raise":
+            raise error
+
+    return handle
