@@ -1,0 +1,49 @@
+"""The FILE argument and the flags that say how to read it."""
+
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields
+from typing import Any
+
+from qgfast.tables.pairs import Pairs, read_pairs
+from qgfast.tables.table import INPUT_FORMATS, QUOTINGS, ReadOptions
+
+
+def add_input(parser: ArgumentParser, *, labels: bool = True) -> None:
+    """Add FILE and its flags. A command that has no use for labels never reads them."""
+    parser.add_argument("file", metavar="FILE", help="a file of pairs, or - for standard input")
+    add = parser.add_argument_group(
+        "reading FILE (worked out from its content unless given)"
+    ).add_argument
+    add("--left", metavar="COLUMN", help="the first text or source, by name or position from 1")
+    add("--right", metavar="COLUMN", help="the second text or candidate")
+    if labels:
+        add("--label", metavar="COLUMN", help="the column of labels")
+        add("--no-label", dest="label", action="store_const", const=False, help="read no labels")
+    else:
+        parser.set_defaults(label=False)
+    add("--group", metavar="COLUMN", help="the column that tells which rows belong together")
+    add("--source", metavar="FILE", help="the source texts, when FILE holds only candidates")
+    add("--key", metavar="COLUMN", help="the column that joins FILE to a table of sources")
+    add("--input-format", choices=INPUT_FORMATS)
+    add("--delimiter", type=_character, metavar="CHAR", help="such as ';' or tab")
+    add("--quoting", choices=QUOTINGS, help="none: quotes are ordinary characters")
+    add("--encoding", help="such as utf-8, cp1252 or cp932")
+    add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--skip", type=int, default=0, metavar="N", help="lines to pass over at the top")
+
+
+def read_options(args: Namespace) -> dict[str, Any]:
+    names = [option.name for option in fields(ReadOptions) if option.name != "format"]
+    return {name: getattr(args, name) for name in names} | {"format": args.input_format}
+
+
+def read_input(args: Namespace) -> Pairs:
+    """Read FILE, and say on standard error how it was read."""
+    pairs = read_pairs(args.file, **read_options(args))
+    print(f"{len(pairs):,} pairs from {pairs.description}", file=sys.stderr)
+    return pairs
+
+
+def _character(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";"}.get(text, text)
