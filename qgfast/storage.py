@@ -7,8 +7,9 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import xxhash
@@ -68,6 +69,42 @@ class Record:
         for prefix, part in self.parts.items():
             flat.update({f"{prefix}/{name}": a for name, a in part._flat_arrays().items()})
         return flat
+
+
+class Stored:
+    """An immutable object that is a checked view of one record."""
+
+    kind: ClassVar[str]
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+
+    def to_record(self) -> Record:
+        return self._record
+
+    @classmethod
+    def from_record(cls, record: Record) -> Self:
+        return cls(record)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        return load(path, {cls.kind: cls})
+
+    @classmethod
+    @cache
+    def shipped(cls) -> Self:
+        """Open the one that comes with the package, once per process."""
+        return cls.load(SHIPPED / f"{cls.kind}.qg")
+
+    def save(self, path: StrPath) -> None:
+        save(path, self.kind, self.to_record())
+
+    @cached_property
+    def digest(self) -> str:
+        return self._record.digest()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._record,)
 
 
 def require(condition: Any, problem: str) -> None:

@@ -1,0 +1,1 @@
+"""The papers' tables and baselines, and the measurements behind the documented figures."""
