@@ -146,6 +146,7 @@ def join_sources(table: Table, sources: Table, options: ReadOptions, stack: Exit
         table.types,
         {"left": added, "right": right, "group": own_key},
         unit=table.unit,
+        open_ended=table.open_ended,
     )
 
 

@@ -183,4 +183,4 @@ def _holds_text(table: Table, column: str) -> bool:
 def _holds_labels(values: list[Any]) -> bool:
     """Accept a column with a few bad labels too, so that they are refused and not overlooked."""
     good = sum(to_label(value) is not None or to_number(value) == -1 for value in values)
-    return good > 0.8 * len(values)
+    return good > 0.75 * len(values)

@@ -13,6 +13,7 @@ from qgfast.tables.values import to_label, to_number
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
 _MOST_TITLE_ROWS = 30
 _SNIFFED_LINES = 200
 
@@ -31,6 +32,11 @@ def read_delimited(lines: Iterator[str], name: str, options: ReadOptions) -> Tab
 
     start, named = _find_start(records, options)
     body = records[start + named :]
+    if not named and not delimiter and options.format is None and _is_prose(dialect, body):
+        raise InputError(
+            f"{name} seems to hold one text a line; name the file of its source texts with "
+            f"--source, or pass --delimiter '{dialect.delimiter}' if that separates columns"
+        )
     width = len(records[start].cells) if named else _usual_width(body)
     names = records[start].cells if named else [""] * width
     filled = [sum(_has(record, index) for record in body) for index in range(width)]
@@ -73,14 +79,19 @@ def _sniff(lines: list[str], delimiter: str | None, options: ReadOptions) -> Dia
         if options.format == "csv" and len(choices) > 1 and "\t" in choices:
             choices.remove("\t")
         delimiter = max(choices, key=merit, default="\t")
-    split = [line for line in lines if delimiter in line]
-    padded = (
-        delimiter != " "
-        and all(line.count(f"{delimiter} ") for line in split)
-        and any(line.count(delimiter) == line.count(f"{delimiter} ") for line in split)
+    bare = [_QUOTED.sub('""', line).rstrip() for line in lines if delimiter in line]
+    spaced = [line.count(delimiter) == line.count(f"{delimiter} ") for line in bare]
+    return Dialect(
+        delimiter, options.quoting, delimiter != " " and 0 < sum(spaced) > 0.9 * len(bare)
     )
-    padded = padded and not any(f'"{delimiter}"' in line for line in split[:1])
-    return Dialect(delimiter, options.quoting, padded)
+
+
+def _is_prose(dialect: Dialect, records: list[Record]) -> bool:
+    """Tell commas that punctuate sentences from commas between cells."""
+    ends = [cell for record in records for cell in (record.cells[0], record.cells[-1])]
+    return (
+        dialect.padded and dialect.delimiter != "\t" and sum(map(_is_value, ends)) < len(ends) / 4
+    )
 
 
 def _find_start(records: list[Record], options: ReadOptions) -> tuple[int, bool]:
@@ -115,11 +126,16 @@ def _find_start(records: list[Record], options: ReadOptions) -> tuple[int, bool]
 def _looks_like_header(cells: list[str], body: list[Record]) -> bool:
     if any(to_number(cell) is not None for cell in cells):
         return False
+    sentences = sum(
+        len(cell.split()) > 3 or cell.rstrip().endswith(tuple(".?!。")) for cell in cells
+    )
+    if sentences >= 2:
+        return False
     columns = [[r.cells[i] for r in body if _has(r, i)] for i in range(len(cells))]
     for cell, values in zip(cells, columns, strict=True):
         if sum(map(_is_value, values)) > 0.8 * len(values) and cell.strip():
             return not _is_value(cell)
-    if any(len(cell.split()) > 3 or cell.rstrip().endswith(tuple(".?!。")) for cell in cells):
+    if sentences:
         return False
     if any(map(is_usual_name, cells)):
         return True
@@ -155,7 +171,7 @@ def _rows(
             if len(cells) < required or any(map(str.strip, spare)):
                 error = error or (
                     f"the row has {len(cells)} cells where the table has {width}; "
-                    "fix it, or check --delimiter and --quoting"
+                    "fix it, or check --delimiter, --quoting and --skip"
                 )
                 cells[width - 1 :] = [delimiter.join(cells[width - 1 :])]
             cells = (cells + [""] * width)[:width]

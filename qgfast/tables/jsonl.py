@@ -21,7 +21,7 @@ def read_jsonl(lines: Iterator[str], name: str, first_line: int) -> Table:
             "each line, which `jq -c '.[]'` makes from an array"
         )
     columns, types = survey(head)
-    return Table(name, "JSON Lines", columns, rows, types)
+    return Table(name, "JSON Lines", columns, rows, types, open_ended=True)
 
 
 def survey(rows: Iterable[Row]) -> tuple[list[str], dict[str, Any]]:

@@ -57,4 +57,6 @@ def unfold(table: Table) -> Table:
     rows = (new for row in table.rows for new in unfolded(row))
     description = f"{table.description}, a list of candidates in {column!r}"
     roles: dict[str, Any] = table.roles | {"right": text}
-    return Table(table.name, description, columns, rows, types, roles, unit=table.unit)
+    return Table(
+        table.name, description, columns, rows, types, roles, unit=table.unit, open_ended=True
+    )

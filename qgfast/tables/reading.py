@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from qgfast.errors import InputError
 from qgfast.storage import StrPath
 from qgfast.tables import aligned
-from qgfast.tables.columns import choose_texts, find_column
+from qgfast.tables.columns import choose_texts, find_column, plain_name
 from qgfast.tables.delimited import read_delimited
 from qgfast.tables.jsonl import read_jsonl
 from qgfast.tables.lists import holds_lists, unfold
@@ -35,6 +35,8 @@ def open_table(
             table = unfold(table)
         if options.group is not None:
             table.roles["group"] = find_column(table.columns, options.group, table.name)
+        elif queries := [name for name in table.columns if plain_name(name) in ("qid", "queryid")]:
+            table.roles.setdefault("group", queries[0])
         yield table
 
 
@@ -111,20 +113,11 @@ def _with_sources(file: _File, stack: ExitStack) -> Table:
 
 
 def _are_tables(file: _File, sources: _File) -> bool:
-    if not any(map(str.strip, file.head + sources.head)) and "parquet" not in (
-        file.format,
-        sources.format,
-    ):
-        raise InputError(f"{file.name} and {sources.name} are empty")
-    if {file.format, sources.format} <= {None, "blocks"} and not all(
-        any(map(str.strip, each.head)) for each in (file, sources)
-    ):
-        return False
-    tables = file.table(trial=True), sources.table(trial=True)
-    if aligned.shared_columns(*tables):
-        return True
-    tabular = file.format in ("jsonl", "parquet", "tsv", "csv") or all(
-        "\t" in line for line in file.head if line.strip()
+    with suppress(InputError):  # lines of prose make no table
+        if aligned.shared_columns(file.table(trial=True), sources.table(trial=True)):
+            return True
+    tabular = file.format in ("jsonl", "parquet", "tsv", "csv") or (
+        sum("\t" in line for line in file.head) > 0.9 * len(file.head)
     )
     if tabular or sources.format in ("jsonl", "parquet"):
         raise InputError(

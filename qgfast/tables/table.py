@@ -59,7 +59,8 @@ class Table:
     """A file being read. `rows` can be consumed once, and starts with the rows of `sample`.
 
     `types` holds the Arrow type, or its name, of each column that is not plain text. `roles` maps
-    "left", "right", "label" and "group" to columns.
+    "left", "right", "label" and "group" to columns. `open_ended` says that rows after the sample
+    may have further columns.
     """
 
     name: str
@@ -70,6 +71,7 @@ class Table:
     roles: dict[str, str] = field(default_factory=dict)
     named: bool = True
     unit: str = "line"
+    open_ended: bool = False
     sample: list[Row] = field(init=False)
 
     def __post_init__(self) -> None:
