@@ -135,7 +135,7 @@ def join_sources(table: Table, sources: Table, options: ReadOptions, stack: Exit
     def rows() -> Iterator[Row]:
         for line, cells, error in table.rows:
             key = _key(cells.get(own_key))
-            found = lookup(key) or ("", f"{sources.name} has no row with {source_key} {shown(key)}")
+            found = lookup(key) or ("", f"no source has {source_key} {shown(key)}")
             yield Row(line, cells | {added: found[0]}, error or found[1])
 
     return Table(

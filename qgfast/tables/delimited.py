@@ -29,6 +29,8 @@ def read_delimited(lines: Iterator[str], name: str, options: ReadOptions) -> Tab
     records = list(Records(iter(head), dialect, first_line))
     if not records:
         raise InputError(f"{name} is empty")
+    if all(record.error for record in records):
+        raise InputError(f"{name}, line {records[0].line}: {records[0].error}")
 
     start, named = _find_start(records, options)
     body = records[start + named :]

@@ -122,7 +122,7 @@ class Records:
             cells, further = self._parse(line)
             bare = self._split(line)
             whole_lines = all(len(self._split(other)) == len(bare) for other in further)
-            if cells is None or (further and whole_lines) or not self._fits(cells):
+            if cells is None or (further and whole_lines) or self._fits(bare) > self._fits(cells):
                 self._returned.extendleft(reversed(further))
                 balance -= 1
             elif further or len(cells) != len(bare) or '""' in line:

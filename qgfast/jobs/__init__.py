@@ -1,0 +1,1 @@
+"""Scoring and ranking of files: streaming, resuming, and Ray."""
