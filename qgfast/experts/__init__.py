@@ -1,0 +1,1 @@
+"""The experts that stand beside the grammar, and their product."""

@@ -1,0 +1,1 @@
+"""Das & Smith's quasi-synchronous grammar: inference, parameters and the base grammar."""

@@ -1,0 +1,1 @@
+"""Relations between words and their unigram weights: the builder and the lookup kernel."""
