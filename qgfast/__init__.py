@@ -1,7 +1,25 @@
 """Tell whether a rewrite kept its meaning, and show why."""
 
 from qgfast.errors import Error
+from qgfast.explanations.explanation import Explanation
+from qgfast.model.evaluation import evaluate
+from qgfast.model.loading import load
+from qgfast.model.model import Model
+from qgfast.model.training import train
+from qgfast.ranking import Ranked
 from qgfast.storage import LIBRARY_VERSION as __version__
+from qgfast.tables.pairs import read_pairs
 from qgfast.trees.trees import Trees
 
-__all__ = ["Error", "Trees", "__version__"]
+__all__ = [
+    "Error",
+    "Explanation",
+    "Model",
+    "Ranked",
+    "Trees",
+    "__version__",
+    "evaluate",
+    "load",
+    "read_pairs",
+    "train",
+]

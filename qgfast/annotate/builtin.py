@@ -39,6 +39,10 @@ class BuiltinAnnotator(Stored):
             record.parts["parser"], _syntax.PARSER_PLACES, [3, labels, labels]
         )
 
+    def words_of(self, texts: Sequence[str]) -> Strings:
+        """Return the word forms of normalised texts, with no further annotation."""
+        return self._words.describe(self.tokenizer(texts), self.tokenizer.kinds).words
+
     def annotate(self, texts: Sequence[str]) -> Trees:
         """Annotate texts of any length. One without words gets no tokens."""
         cleaned = {row: normalise(text) for row, text in enumerate(texts) if not text.isascii()}

@@ -41,7 +41,7 @@ PARSER = """
     state: distances
 """
 _SLICES_PER_EPOCH = 20
-_FIRST_RATE = 0.12
+_FIRST_RATE = 0.08
 
 
 def distil(
@@ -59,6 +59,7 @@ def distil(
     tag_count, entity_count, label_count = (len(names[k]) for k in ("tags", "entities", "labels"))
     tokenizer = Tokenizer.build(special_cases)
     tokens = Tokens(*code_points(list(teacher.texts)), teacher.bounds, teacher.starts, teacher.ends)
+    _check_spans(tokens)
     words = Words(_word_record(teacher, tokens, gold, tag_count), tag_count)
     described = words.describe(tokens, tokenizer.kinds)
     attributes, bounds = described.attributes, teacher.bounds
@@ -142,6 +143,16 @@ def _answers(teacher: Trees) -> tuple[np.ndarray, dict[str, list[str]]]:
         labels.mapping_to(others)[labels.ids],
     ]
     return np.column_stack(columns).astype(np.int32), names
+
+
+def _check_spans(tokens: Tokens) -> None:
+    """The kernels take the teacher's tokens for their own, so they must be as well behaved."""
+    sizes = np.diff(tokens.bounds)
+    base = np.repeat(tokens.text_bounds[:-1], sizes)
+    starts, ends = base + tokens.starts, base + tokens.ends
+    within = (base <= starts) & (starts < ends) & (ends <= np.repeat(tokens.text_bounds[1:], sizes))
+    if not within.all() or (starts[1:] < ends[:-1]).any():
+        raise InputError("the teacher's tokens overlap or leave their text; give raw text instead")
 
 
 def _word_record(teacher: Trees, tokens: Tokens, gold: np.ndarray, tag_count: int) -> Record:

@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
 import qgfast
+from qgfast.errors import InputError
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -21,3 +23,18 @@ def add_jobs(parser: ArgumentParser) -> None:
 
 def load_model(args: Namespace) -> Any:
     return qgfast.load(args.model, annotator=args.annotator)
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
+
+
+def check_output(output: str, *inputs: str | None) -> None:
+    """Refuse, before any long work, a path that cannot be written or that is an input."""
+    path = Path(output)
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"cannot write {output}; name a file in a folder that exists")
+    if path.exists() and any(
+        name and Path(name).exists() and path.samefile(name) for name in inputs
+    ):
+        raise InputError(f"{output} is also an input; write the result to another file")

@@ -19,9 +19,7 @@ from qgfast.trees.trees import Trees
 _SCALE = 2e9
 _UNKNOWN = 20  # 1e-8 of the whole
 _NUMERALS = frozenset(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
-    "hundred thousand million billion trillion".split()
+    ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred", "thousand", "million", "billion", "trillion"]
 )
 
 
@@ -92,7 +90,9 @@ def _compile(
         "entries": np.column_stack([families * 2 + numerals, weights]).astype(np.uint32),
         "own_masks": masks.diagonal().astype(np.uint16),
         "relative_offsets": commoner.indptr.astype(np.uint32),
-        "relatives": (commoner.indices.astype(np.int64) << LISTED_BITS | commoner.data).astype("u4"),
+        "relatives": (commoner.indices.astype(np.int64) << LISTED_BITS | commoner.data).astype(
+            "u4"
+        ),
         "group_offsets": groups.indptr.astype(np.uint32),
         "group_masks": groups.indices.astype(np.uint16),
         "group_weights": groups.data.astype(np.uint32),

@@ -1,8 +1,10 @@
 """Schemes: names for a language together with its tag, label and entity inventories."""
 
 import re
+from collections.abc import Iterable
 
 from qgfast.errors import InputError
+from qgfast.trees.tokens import Tree
 
 ENGLISH_SPACY = "en-spacy"
 
@@ -19,7 +21,17 @@ def language_of(scheme: str) -> str:
     return scheme.partition("-")[0]
 
 
-def pipeline_scheme(language: str, labels: set[str]) -> str:
-    """Name the scheme of a spaCy pipeline. Only English ones commonly come in two."""
-    universal = language == "en" and not labels.isdisjoint({"obj", "obl", "cop", "nsubj:pass"})
-    return f"{language}-{'ud' if universal else 'spacy'}"
+def pipeline_scheme(language: str, labels: set[str], usual: str = ENGLISH_SPACY) -> str:
+    """Name the scheme of a spaCy pipeline. Only English ones commonly come in two.
+
+    Where the labels fit both, `usual` decides.
+    """
+    if language == "en" and labels & {"obj", "obl", "cop", "nsubj:pass"}:
+        return "en-ud"
+    if language == "en" and labels & {"dobj", "pobj", "attr", "nsubjpass"}:
+        return ENGLISH_SPACY
+    return usual if language_of(usual) == language else f"{language}-spacy"
+
+
+def scheme_of_docs(language: str, trees: Iterable[Tree], usual: str = ENGLISH_SPACY) -> str:
+    return pipeline_scheme(language, {t.label for tree in trees for t in tree.tokens}, usual)

@@ -13,7 +13,7 @@ from qgfast.storage import Record, StrPath, require, require_below, require_offs
 from qgfast.trees import _trees
 from qgfast.trees.conllu import read_conllu
 from qgfast.trees.docs import iterate_docs, tree_of
-from qgfast.trees.scheme import language_of, pipeline_scheme, scheme_name
+from qgfast.trees.scheme import language_of, scheme_name, scheme_of_docs
 from qgfast.trees.strings import Strings, join_offsets, offsets_of, select_runs
 from qgfast.trees.text import word_form
 from qgfast.trees.tokens import Token, Tree
@@ -96,8 +96,7 @@ class Trees:
             languages.add(doc.lang_ or language)
         if len(languages) > 1 and not scheme:
             raise InputError(f"the Docs mix languages {sorted(languages)}; pass one at a time")
-        labels = {token.label for tree in trees for token in tree.tokens}
-        return cls.of(trees, scheme or pipeline_scheme(min(languages, default=language), labels))
+        return cls.of(trees, scheme or scheme_of_docs(min(languages, default=language), trees))
 
     @classmethod
     def from_conllu(cls, path: StrPath, scheme: str = "en-ud") -> "Trees":

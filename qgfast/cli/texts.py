@@ -1,0 +1,85 @@
+"""The commands that look at texts: `explain` and `parse`."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+from qgfast import storage
+from qgfast.cli.files import add_input, read_input
+from qgfast.cli.options import add_jobs, add_model, add_output, check_output, load_model
+from qgfast.errors import InputError, RowError
+from qgfast.model.model import Model
+from qgfast.trees.lines import read_lines
+
+
+def register(commands: Any) -> None:
+    summary = "show why two texts score as they do"
+    parser = commands.add_parser("explain", help=summary, description=summary)
+    parser.add_argument("a", metavar="A")
+    parser.add_argument("b", metavar="B")
+    add_model(parser)
+    parser.add_argument("--html", metavar="FILE", help="also write a page with trees and links")
+    parser.add_argument("--pharaoh", action="store_true", help="print only the links, as 0-0 1-2")
+    parser.add_argument(
+        "--extra", action="append", type=float, metavar="SCORE",
+        help="your own score, for a model calibrated with such a column (repeatable)",
+    )  # fmt: skip
+    parser.set_defaults(run=_explain)
+
+    summary = "annotate texts once and save their trees"
+    parser = commands.add_parser("parse", help=summary, description=summary)
+    add_input(parser, labels=False)
+    parser.add_argument(
+        "--lines", action="store_true",
+        help="FILE has one text a line (assumed for .txt files without tabs); "
+        "a file of pairs gives each row's left text and then its right",
+    )  # fmt: skip
+    add_output(parser)
+    add_model(parser)
+    add_jobs(parser)
+    parser.set_defaults(run=_parse)
+
+
+def _sentence_model(args: Namespace, need: str) -> Model:
+    model = load_model(args)
+    if not isinstance(model, Model):
+        raise InputError(f"{need} needs a sentence model, and {args.model} is a phrase model")
+    return model
+
+
+def _explain(args: Namespace) -> None:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if args.html or args.pharaoh or args.extra:
+        model = _sentence_model(args, "--html, --pharaoh or --extra")
+        explanation = model.explain(args.a, args.b, extra=args.extra)
+    else:
+        explanation = load_model(args).explain(args.a, args.b)
+    if args.html:
+        check_output(args.html, args.model)
+        with storage.replacing(args.html) as temporary:
+            temporary.write_text(explanation.to_html(), "utf-8")
+    if args.pharaoh:
+        print(explanation.pharaoh())
+    else:
+        print(explanation.to_text() if hasattr(explanation, "to_text") else explanation)
+
+
+def _parse(args: Namespace) -> None:
+    check_output(args.output, args.file, args.model)
+    model = _sentence_model(args, "parse")
+    plain = args.file.removesuffix(".gz").endswith(".txt") and not args.source
+    if args.lines or (plain and not any("\t" in line for line in read_lines(args.file))):
+        pairs, texts = None, list(read_lines(args.file))
+        while texts and not texts[-1].strip():
+            texts.pop()
+    else:
+        pairs = read_input(args)
+        texts = [text for pair in zip(pairs.left, pairs.right, strict=True) for text in pair]
+    try:
+        trees = model.parse(texts, n_jobs=args.jobs, progress=True)
+    except RowError as error:
+        place = pairs.place(error.row // 2) if pairs else f"{args.file}, line {error.row + 1}"
+        raise InputError(f"{place}: {error.cause}") from None
+    trees.save(args.output)
+    print(f"{len(trees):,} texts, {len(trees.heads):,} tokens", file=sys.stderr)

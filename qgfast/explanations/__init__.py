@@ -1,0 +1,1 @@
+"""Links and changes, shown as text and HTML."""

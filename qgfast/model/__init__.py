@@ -1,0 +1,1 @@
+"""Models: scoring, loading, training recipes and calibration."""

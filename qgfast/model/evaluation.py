@@ -1,0 +1,38 @@
+"""Measure a model against labels."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from qgfast import metrics
+from qgfast.annotate.batch import Batch, as_batch, require_equal_lengths
+from qgfast.model.columns import as_labels
+from qgfast.trees.trees import Trees
+
+
+def evaluate(
+    model: Any,
+    left: Batch,
+    right: Batch,
+    labels: Any,
+    *,
+    groups: Sequence[Hashable] | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Return accuracy, precision, recall and F1 at the model's threshold, AUC and its signature.
+
+    MAP and MRR are added where a group has both right and wrong candidates. Rows are grouped by
+    their left text unless `groups` is given. Other options go to `model.score`.
+    """
+    lefts, labels = as_batch(left, "left"), as_labels(labels, both=False)
+    if groups is None:
+        groups = list(lefts.texts if isinstance(lefts, Trees) else map(str, lefts))
+    require_equal_lengths(left=lefts, labels=labels, groups=groups)
+    scores = model.score(lefts, right, **options)
+    ranked = metrics.ranking(groups, labels, scores)
+    return {
+        "pairs": len(labels),
+        **metrics.classification(labels, scores, model.threshold),
+        **(ranked if ranked["groups"] else {}),
+        "threshold": model.threshold,
+        "signature": model.signature,
+    }

@@ -1,0 +1,73 @@
+"""Two parsed batches side by side, cut into blocks for the kernels."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from qgfast.annotate.batch import Side
+from qgfast.errors import RowHandler
+from qgfast.grammar.base import BaseGrammar
+from qgfast.lexicon._pairs import Pairs
+from qgfast.lexicon.lexicon import Lexicon
+from qgfast.parallel import ordered_map, with_progress
+
+T = TypeVar("T")
+
+_CELLS_PER_BLOCK = 150_000  # about 200 pairs of sentences, whose working set stays in cache
+_CELLS_PER_PAIR = 200  # what a pair costs however short it is
+
+
+def usable_rows(sides: list[Side], handle: RowHandler, offset: int = 0) -> np.ndarray:
+    """Report each bad row once, in order, and return the others."""
+    errors = {row: error for side in reversed(sides) for row, error in side.errors.items()}
+    for row in sorted(errors):
+        handle(type(errors[row])(row + offset, errors[row].cause))
+    return np.delete(np.arange(len(sides[0].rows)), list(errors))
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The usable `rows` of two sides, and what it takes to encode them."""
+
+    left: Side
+    right: Side
+    rows: np.ndarray
+    lexicon: Lexicon
+    base: BaseGrammar
+
+    def only(self, chosen: Any) -> "Paired":
+        return replace(self, rows=self.rows[chosen])
+
+    def map(
+        self, work: Callable[[np.ndarray, Pairs], T], n_jobs: int = 1, progress: bool = False
+    ) -> Iterator[T]:
+        """Call `work` with each block's rows and its encoded pairs, and yield results in order."""
+        left, right = self.left, self.right
+        if not len(self.rows):
+            return
+        left_maps, right_maps = self.base.maps(left.trees), self.base.maps(right.trees)
+        cells = (
+            left.trees.lengths[left.rows[self.rows]] * right.trees.lengths[right.rows[self.rows]]
+        )
+        numbers = np.cumsum(cells + _CELLS_PER_PAIR) // _CELLS_PER_BLOCK
+        blocks = np.split(self.rows, np.flatnonzero(np.diff(numbers)) + 1)
+
+        def run(rows: np.ndarray) -> T:
+            sides = (
+                left.trees,
+                left.rows[rows],
+                left_maps,
+                right.trees,
+                right.rows[rows],
+                right_maps,
+            )
+            return work(rows, Pairs(self.lexicon.tables, *sides))
+
+        results = ordered_map(run, blocks, n_jobs if len(blocks) > 1 else 1)
+        yield from with_progress(results, "scoring", progress, len(blocks))
+
+    def gather(self, work: Callable[[Pairs], np.ndarray], n_jobs: int = 1) -> np.ndarray:
+        """Stack what `work` returns for each block."""
+        return np.concatenate(list(self.map(lambda _, pairs: work(pairs), n_jobs)))
