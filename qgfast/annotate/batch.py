@@ -9,9 +9,17 @@ import numpy as np
 
 from qgfast.annotate.builtin import BuiltinAnnotator
 from qgfast.annotate.pipeline import SpacyAnnotator
-from qgfast.errors import InputError, InputTypeError, RowError, RowTypeError
+from qgfast.errors import (
+    InputError,
+    InputTypeError,
+    RowError,
+    RowHandler,
+    RowTypeError,
+    row_handler,
+)
 from qgfast.lexicon._pairs import TOKEN_LIMIT
 from qgfast.parallel import ordered_map, with_progress
+from qgfast.ranking import Ranked, ranked
 from qgfast.storage import StrPath
 from qgfast.trees.docs import is_doc, iterate_docs, tree_of
 from qgfast.trees.scheme import language_of, scheme_of_docs
@@ -106,6 +114,56 @@ def parse_batches(
         sides.append(unparsed.get(name, side))
         _check_lengths(sides[-1], name)
     return sides
+
+
+def usable_rows(sides: list[Side], handle: RowHandler, offset: int = 0) -> np.ndarray:
+    """Report each bad row once, in order, and return the others."""
+    errors = {row: error for side in reversed(sides) for row, error in side.errors.items()}
+    for row in sorted(errors):
+        handle(type(errors[row])(row + offset, errors[row].cause))
+    return np.delete(np.arange(len(sides[0].rows)), list(errors))
+
+
+def is_single(left: Any, right: Any) -> bool:
+    """Tell two texts from two batches. A text beside a missing value is a bad pair of texts."""
+    sides = (left, right)
+    return all(is_text(side) or side is None or isinstance(side, float) for side in sides)
+
+
+def cut(batch: Any, window: slice) -> Any:
+    if isinstance(batch, Trees):
+        batch = Side(batch, np.arange(len(batch)))
+    return Side(batch.trees, batch.rows[window]) if isinstance(batch, Side) else batch[window]
+
+
+def parse_all(
+    texts: Batch, annotator: Annotator | None, scheme: str, n_jobs: int, progress: bool
+) -> Trees:
+    """Parse one batch, raising the first bad row's error."""
+    batch = {"the text": as_batch(texts, "texts", language_of(scheme))}
+    (side,) = parse_batches(batch, annotator, scheme, n_jobs, progress)
+    usable_rows([side], row_handler("raise"))
+    if not len(side.rows):
+        return Trees.of([], scheme)
+    in_order = np.array_equal(side.rows, np.arange(len(side.trees)))
+    return side.trees if in_order else side.trees[side.rows]
+
+
+def rank_with(
+    model: Any, source: Any, candidates: Any, top_k: int | None, **options: Any
+) -> list[Ranked]:
+    """Rank with any model's `parse` and `score`, parsing the source once."""
+    candidates = as_batch(candidates, "candidates", language_of(model.scheme))
+    if not isinstance(source, Trees) and not is_text(source) and hasattr(source, "__iter__"):
+        raise InputTypeError("source must be one text; call rank once for each source")
+    sources = model.parse(source if isinstance(source, Trees) else [source])
+    if len(sources) != 1:
+        raise InputError(f"source holds {len(sources)} texts; give exactly one")
+    repeated = Side(sources, np.zeros(len(candidates), np.int64))
+    scores = model.score(repeated, candidates, **options)
+    if isinstance(candidates, Trees):
+        return ranked(scores, list(candidates.texts), top_k)
+    return ranked(scores, [getattr(text, "text", text) for text in candidates], top_k)
 
 
 def _sort_items(batch: list[Any], name: str, texts: dict[str, int], scheme: str) -> Side:

@@ -1,1 +1,1 @@
-"""The experts that stand beside the grammar, and their product."""
+"""The experts that stand beside the grammar: overlap, and changes of meaning."""

@@ -1,6 +1,5 @@
-"""Clipped n-gram overlap, and arithmetic that must not depend on the batch."""
+"""Clipped n-gram overlap."""
 
-from libc.math cimport exp
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
@@ -62,20 +61,3 @@ def features(Pairs pairs, double[:, ::1] out):
     with nogil:
         for p in range(pairs.size):
             overlap(&pairs.pairs[p], &out[p, 0])
-
-
-def linear(const double[:, :] values, const double[::1] weights, double[::1] out):
-    """Weigh each row in a fixed order. The last weight is the bias."""
-    cdef Py_ssize_t p, f
-    with nogil:
-        for p in range(values.shape[0]):
-            out[p] = weights[values.shape[1]]
-            for f in range(values.shape[1]):
-                out[p] += weights[f] * values[p, f]
-
-
-def logistic(const double[::1] log_odds, double[::1] out):
-    cdef Py_ssize_t p
-    with nogil:
-        for p in range(out.shape[0]):
-            out[p] = 1 / (1 + exp(-log_odds[p]))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from qgfast.experts import _overlap
-from qgfast.experts.product import linear
 from qgfast.lexicon._pairs import Pairs
+from qgfast.scores.product import linear
 from qgfast.storage import Record, Stored
 
 WEIGHT_COUNT = 13  # precision and recall share theirs; then the bias

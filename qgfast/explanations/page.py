@@ -32,7 +32,8 @@ def as_page(evidence: Evidence) -> str:
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>qgfast: {evidence.verdict}</title></head><body>{as_fragment(evidence)}</body></html>\n"
+        f"<title>qgfast: {evidence.verdict}</title></head>"
+        f"<body>{as_fragment(evidence)}</body></html>\n"
     )
 
 
@@ -97,7 +98,8 @@ class _Row:
         for child, level in self.levels.items():
             x, to = self.centres[child], self.centres[self.tokens[child].head - 1]
             top, to = base + away * level * _LEVEL, to + (5 if x > to else -5)
-            yield f'<path d="M{to:.0f} {base}V{top}H{x:.0f}V{base}l-3 {away * 5}m6 0l-3 {-away * 5}"/>'
+            arrow = f"l-3 {away * 5}m6 0l-3 {-away * 5}"
+            yield f'<path d="M{to:.0f} {base}V{top}H{x:.0f}V{base}{arrow}"/>'
         for child, level in self.levels.items():
             x = (self.centres[child] + self.centres[self.tokens[child].head - 1]) / 2
             top, label = base + away * level * _LEVEL + 3, _text(self.tokens[child].label)
@@ -106,7 +108,8 @@ class _Row:
             self.tokens, self.words, self.centres, self.widths, strict=True
         ):
             if any(span.start < token.end and token.start < span.end for span in spans):
-                yield f'<rect x="{x - w / 2 - 4:.0f}" y="{y - 11}" width="{w + 8:.0f}" height="22"/>'
+                size = f'width="{w + 8:.0f}" height="22"'
+                yield f'<rect x="{x - w / 2 - 4:.0f}" y="{y - 11}" {size}/>'
             yield f'<text x="{x:.0f}" y="{y + 5}">{html.escape(word)}</text>'
 
 

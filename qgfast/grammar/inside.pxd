@@ -113,10 +113,10 @@ cdef inline void weigh_terms(Chart* c) noexcept nogil:
             if not c.members[kind]:
                 total = add(total, alphas[kind])
             c.members[kind] += circuit.sizes[circuit.terms[t].slot]
-        total = total if total.p > 0 else same(1)
+        total = over(same(1), add(total, same(1e-300)))  # every open configuration may be barred
         for t in range(circuit.starts[node], circuit.starts[node + 1]):
             kind = circuit.terms[t].configuration
-            c.weights[t] = over(alphas[kind], times(total, same(c.members[kind])))
+            c.weights[t] = times(times(alphas[kind], total), same(1.0 / c.members[kind]))
         for t in range(circuit.starts[node], circuit.starts[node + 1]):
             c.members[circuit.terms[t].configuration] = 0
 

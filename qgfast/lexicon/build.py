@@ -9,6 +9,7 @@ from scipy import sparse
 from qgfast.errors import InputError
 from qgfast.lexicon.inflection import with_ed, with_ing, with_s
 from qgfast.lexicon.lexicon import Lexicon
+from qgfast.lexicon.numerals import CARDINALS, MULTIPLIERS
 from qgfast.lexicon.relations import LISTED_BITS, Relation
 from qgfast.lexicon.wordnet import Lemma, WordNet
 from qgfast.storage import Record
@@ -18,9 +19,6 @@ from qgfast.trees.trees import Trees
 # Weights are whole numbers, so that taking one word's weight from its group's is exact.
 _SCALE = 2e9
 _UNKNOWN = 20  # 1e-8 of the whole
-_NUMERALS = frozenset(
-    ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred", "thousand", "million", "billion", "trillion"]
-)
 
 
 def good_turing(counts: np.ndarray) -> tuple[np.ndarray, float]:
@@ -84,7 +82,7 @@ def _compile(
     groups = sparse.csr_array((mass[masks.indices], (sources, masks.data)), shape)
     # A pair is listed once, under its rarer family, which keeps the lists of common words short.
     commoner = sparse.tril(masks, -1, format="csr")
-    numerals = np.array([word in _NUMERALS for word in words])
+    numerals = np.array([word in CARDINALS or word in MULTIPLIERS for word in words])
     arrays = {
         "words": Strings.of(words).hashes(),
         "entries": np.column_stack([families * 2 + numerals, weights]).astype(np.uint32),

@@ -5,7 +5,7 @@ from typing import Any
 
 from qgfast import metrics
 from qgfast.annotate.batch import Batch, as_batch, require_equal_lengths
-from qgfast.model.columns import as_labels
+from qgfast.scores.columns import as_labels
 from qgfast.trees.trees import Trees
 
 

@@ -11,9 +11,9 @@ from qgfast.experts.overlap import WEIGHT_COUNT, Overlap, tied_features
 from qgfast.grammar.grammar import Grammar
 from qgfast.grammar.parameters import Layout
 from qgfast.lexicon._pairs import Pairs
-from qgfast.model.calibration import fit_logistic, log_loss
 from qgfast.model.paired import Paired
 from qgfast.parallel import ordered_map
+from qgfast.scores.calibration import fit_logistic, log_loss
 
 GRAMMAR_PENALTIES = (200, 60, 20, 6, 2, 0.6)
 OVERLAP_PENALTIES = (10, 1, 0.1, 0.01, 0.001)

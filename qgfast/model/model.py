@@ -11,23 +11,27 @@ import numpy as np
 
 from qgfast.annotate.batch import (
     Batch,
-    Side,
     as_batch,
+    cut,
+    is_single,
     is_text,
+    parse_all,
     parse_batches,
+    rank_with,
     require_equal_lengths,
+    usable_rows,
 )
 from qgfast.errors import InputError, InputTypeError, RowHandler, row_handler
-from qgfast.experts.product import linear, logistic
 from qgfast.explanations.explanation import Explanation, change_of, links_of
 from qgfast.grammar.base import per_text
 from qgfast.lexicon._pairs import Pairs
-from qgfast.model.calibration import refit, threshold_for
-from qgfast.model.columns import as_extra, as_labels, extra_errors, extra_names
-from qgfast.model.paired import Paired, usable_rows
+from qgfast.model.paired import Paired
 from qgfast.model.parts import Parts
 from qgfast.parallel import thread_count
-from qgfast.ranking import Ranked, ranked
+from qgfast.ranking import Ranked
+from qgfast.scores.calibration import refit, threshold_for
+from qgfast.scores.columns import as_extra, as_labels, extra_errors, extra_names
+from qgfast.scores.product import linear, logistic
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.trees import Trees
@@ -79,7 +83,7 @@ class Model:
 
         `fluency_weight` multiplies it by that power of the right text's grammaticality.
         """
-        single = _is_single(left, right)
+        single = is_single(left, right)
         left, right = self._batches(left, right, single)
         columns = as_extra(extra, len(left), self._parts.extra)
         self._check_fluency(fluency_weight)
@@ -102,17 +106,7 @@ class Model:
         self, source: Any, candidates: Batch, top_k: int | None = None, **options: Any
     ) -> list[Ranked]:
         """List candidates best first, ties in input order. It takes the options of `score`."""
-        candidates = as_batch(candidates, "candidates", language_of(self.scheme))
-        if not isinstance(source, Trees) and not is_text(source) and hasattr(source, "__iter__"):
-            raise InputTypeError("source must be one text; call rank once for each source")
-        sources = self.parse(source if isinstance(source, Trees) else [source])
-        if len(sources) != 1:
-            raise InputError(f"source holds {len(sources)} texts; give exactly one")
-        repeated = Side(sources, np.zeros(len(candidates), np.int64))
-        scores = self.score(repeated, candidates, **options)
-        if isinstance(candidates, Trees):
-            return ranked(scores, list(candidates.texts), top_k)
-        return ranked(scores, [getattr(text, "text", text) for text in candidates], top_k)
+        return rank_with(self, source, candidates, top_k, **options)
 
     def explain(self, a: Any, b: Any, *, extra: Any = None) -> Explanation:
         """Show why two texts score as they do."""
@@ -150,17 +144,11 @@ class Model:
 
     def parse(self, texts: Batch, *, n_jobs: int = 1, progress: bool = False) -> Trees:
         """Annotate a batch once, to score it many times or to save it."""
-        batch = {"the text": as_batch(texts, "texts", language_of(self.scheme))}
-        (side,) = parse_batches(batch, self._parts.annotator, self.scheme, n_jobs, progress)
-        usable_rows([side], row_handler("raise"))
-        if not len(side.rows):
-            return Trees.of([], self.scheme)
-        in_order = np.array_equal(side.rows, np.arange(len(side.trees)))
-        return side.trees if in_order else side.trees[side.rows]
+        return parse_all(texts, self._parts.annotator, self.scheme, n_jobs, progress)
 
     def log_likelihood(self, sources: Any, targets: Any, *, n_jobs: int = 1) -> Any:
         """Return log p(target | G_p(source)), with every factor of the generative story."""
-        single = _is_single(sources, targets)
+        single = is_single(sources, targets)
         sources, targets = self._batches(sources, targets, single)
         base, result = self._parts.base, np.empty(len(sources))
         for start, paired in self._windows(sources, targets, None, n_jobs, "raise"):
@@ -250,7 +238,7 @@ class Model:
         thread_count(n_jobs)
         for start in range(0, len(left), _WINDOW):
             window = slice(start, start + _WINDOW)
-            batches = {"the left text": _cut(left, window), "the right text": _cut(right, window)}
+            batches = {"the left text": cut(left, window), "the right text": cut(right, window)}
             sides = parse_batches(batches, parts.annotator, self.scheme, n_jobs, progress)
             if extra is not None:
                 sides[1].errors = extra_errors(extra[window]) | sides[1].errors
@@ -283,15 +271,3 @@ class Model:
             raise InputError(f"fluency_weight is {weight!r}; give 0 or a positive number")
         if weight and self.scheme != ENGLISH_SPACY:
             raise InputError(f"fluency needs scheme {ENGLISH_SPACY}, not {self.scheme}; leave it 0")
-
-
-def _is_single(left: Any, right: Any) -> bool:
-    """Tell two texts from two batches. A text beside a missing value is a bad pair of texts."""
-    sides = (left, right)
-    return all(is_text(side) or side is None or isinstance(side, float) for side in sides)
-
-
-def _cut(batch: Any, window: slice) -> Any:
-    if isinstance(batch, Trees):
-        batch = Side(batch, np.arange(len(batch)))
-    return Side(batch.trees, batch.rows[window]) if isinstance(batch, Side) else batch[window]

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import numpy as np
 
 from qgfast.annotate.batch import Side
-from qgfast.errors import RowHandler
 from qgfast.grammar.base import BaseGrammar
 from qgfast.lexicon._pairs import Pairs
 from qgfast.lexicon.lexicon import Lexicon
@@ -17,14 +16,6 @@ T = TypeVar("T")
 
 _CELLS_PER_BLOCK = 150_000  # about 200 pairs of sentences, whose working set stays in cache
 _CELLS_PER_PAIR = 200  # what a pair costs however short it is
-
-
-def usable_rows(sides: list[Side], handle: RowHandler, offset: int = 0) -> np.ndarray:
-    """Report each bad row once, in order, and return the others."""
-    errors = {row: error for side in reversed(sides) for row, error in side.errors.items()}
-    for row in sorted(errors):
-        handle(type(errors[row])(row + offset, errors[row].cause))
-    return np.delete(np.arange(len(sides[0].rows)), list(errors))
 
 
 @dataclass(frozen=True)

@@ -15,17 +15,18 @@ from qgfast.annotate.batch import (
     parse_batches,
     require_equal_lengths,
     resolve_annotator,
+    usable_rows,
 )
 from qgfast.errors import InputError, InputTypeError, row_handler
 from qgfast.grammar.base import BaseGrammar
 from qgfast.grammar.parameters import Layout, ablated_relations, check_ablations
 from qgfast.lexicon.lexicon import Lexicon
-from qgfast.model.columns import as_labels
 from qgfast.model.fitting import GRAMMAR_PENALTIES, Examples
 from qgfast.model.model import Model
-from qgfast.model.paired import Paired, usable_rows
+from qgfast.model.paired import Paired
 from qgfast.model.recipes import RECIPES, Plan
 from qgfast.model.splits import components, hold_out
+from qgfast.scores.columns import as_labels
 from qgfast.storage import StrPath
 from qgfast.trees.docs import is_doc
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qgfast.experts import _overlap
+from qgfast.scores import _product
 
 
 def linear(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -10,11 +10,11 @@ def linear(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     if len(weights) != values.shape[1] + 1:
         raise ValueError(f"{len(weights)} weights for {values.shape[1]} columns")
     out = np.empty(len(values))
-    _overlap.linear(values, weights, out)
+    _product.linear(values, weights, out)
     return out
 
 
 def logistic(log_odds: np.ndarray) -> np.ndarray:
     out = np.empty(len(log_odds))
-    _overlap.logistic(np.ascontiguousarray(log_odds, float), out)
+    _product.logistic(np.ascontiguousarray(log_odds, float), out)
     return out

@@ -1,0 +1,1 @@
+"""From log-odds to scores: arithmetic, calibration, and the columns beside a batch."""
