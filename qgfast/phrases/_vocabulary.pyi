@@ -1,0 +1,14 @@
+import numpy as np
+
+def insert(
+    slots: np.ndarray,
+    keys: np.ndarray,
+    size: int,
+    hashes: np.ndarray,
+    ids: np.ndarray,
+    firsts: np.ndarray,
+) -> int: ...
+def find(slots: np.ndarray, keys: np.ndarray, hashes: np.ndarray, ids: np.ndarray) -> None: ...
+def copy_strings(
+    data: np.ndarray, starts: np.ndarray, offsets: np.ndarray, out: np.ndarray
+) -> None: ...

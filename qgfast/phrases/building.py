@@ -1,0 +1,71 @@
+"""Build the parts of a phrase model from a corpus."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from qgfast.annotate.batch import resolve_annotator
+from qgfast.errors import InputError
+from qgfast.lexicon.lexicon import Lexicon
+from qgfast.parallel import thread_count, with_progress
+from qgfast.phrases import japanese
+from qgfast.phrases.corpus import Corpus
+from qgfast.phrases.index import IndexBuilder
+from qgfast.phrases.ngrams import NgramModel
+from qgfast.phrases.parts import Parts, Weights
+from qgfast.phrases.reading import Paths, checked_paths, count_corpus, count_features
+from qgfast.phrases.scorers import Options, check_choice, check_number
+from qgfast.phrases.vectors import WordVectors
+from qgfast.storage import StrPath
+from qgfast.trees.scheme import language_of
+
+
+def build_parts(
+    corpus: Paths,
+    *,
+    language: str,
+    structure: str,
+    order: int,
+    min_count: int,
+    background: Paths | None,
+    annotator: StrPath | None,
+    options: Options,
+    n_jobs: int,
+    progress: bool,
+) -> Parts:
+    check_choice("structure", structure, ("mds", "cfds"))
+    check_number("order", order, 1, 3, Integral)
+    check_number("min_count", min_count, 1, np.inf, Integral)
+    thread_count(n_jobs)
+    paths, others = checked_paths(corpus), None if background is None else checked_paths(background)
+    reader, builder = annotator_for(language, annotator), IndexBuilder()
+    counters = count_corpus(paths, reader, [structure], builder, n_jobs=n_jobs, progress=progress)
+    steps = iter(with_progress(range(3), "n-grams, index, word vectors", progress))
+    next(steps)
+    ngrams = counters.pop().estimate(order, min_count)
+    next(steps)
+    index = builder.finish()
+    del builder
+    next(steps)
+    vectors = WordVectors.of(index)
+    next(steps, None)
+    other = others and count_features(others, reader, n_jobs=n_jobs, progress=progress)
+    return assemble(reader, ngrams, Corpus(index, vectors, other or None), options)
+
+
+def assemble(annotator: Any, ngrams: NgramModel, corpus: Corpus, options: Options) -> Parts:
+    lexicon = None if isinstance(annotator, japanese.Ginza) else Lexicon.shipped()
+    return Parts(annotator, lexicon, ngrams, corpus, options, Weights.shipped(options.scorer))
+
+
+def annotator_for(language: str, name: StrPath | None = None) -> Any:
+    check_choice("language", language, ("en", "ja"))
+    if language == "ja":
+        if name not in (None, f"spacy:{japanese.PIPELINE}"):
+            raise InputError(f"Japanese needs GiNZA's bunsetsu, not annotator {name!r}; give none")
+        return japanese.Ginza()
+    annotator = resolve_annotator(name or "builtin")
+    if language_of(annotator.scheme) != language:
+        raise InputError(f"annotator {name!r} is not for English; give another, or a language")
+    return annotator

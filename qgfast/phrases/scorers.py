@@ -1,0 +1,120 @@
+"""The scorers: what each reads about a pair, and how that becomes a score."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from qgfast.errors import InputError, InputTypeError
+from qgfast.lexicon.lexicon import Lexicon
+from qgfast.phrases.constituents import CONTEXTS, SIMILARITIES, WordPairs
+from qgfast.phrases.index import KINDS
+from qgfast.phrases.ngrams import NgramModel
+from qgfast.phrases.similarity import Occurrences
+from qgfast.phrases.vectors import WordVectors
+from qgfast.trees.trees import Trees
+
+# A weighted scorer is a logistic regression on several inputs; the others are the slides' own.
+WEIGHTED = ("combined", "constituents")
+SCORERS = (*WEIGHTED, "model", "lin", "skew", "hits")
+FEATURES = (*KINDS, "har")
+_MOST_SNIPPETS = 100_000
+_SMALLEST = 1e-12
+
+
+def check_choice(name: str, value: object, choices: tuple) -> None:
+    if isinstance(value, bool | float) or value not in choices:
+        raise InputError(f"{name} is {value!r}; give one of {', '.join(map(str, choices))}")
+
+
+def check_number(name: str, value: object, low: float, high: float, kind: type = Real) -> None:
+    if not (isinstance(value, kind) and isfinite(value) and low <= value <= high):  # type: ignore[arg-type,operator]
+        limits = f"from {low:,} " + (f"to {high:,}" if isfinite(high) else "up")
+        raise InputError(
+            f"{name} is {value!r}; give a {'whole ' * (kind is Integral)}number {limits}"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The choices that can change without building again."""
+
+    scorer: str = "combined"
+    features: str = "har"
+    max_snippets: int = 1000
+    exponent: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_choice("scorer", self.scorer, SCORERS)
+        check_choice("features", self.features, FEATURES)
+        check_number("max_snippets", self.max_snippets, 1, _MOST_SNIPPETS, Integral)
+        check_number("exponent", self.exponent, 0, np.inf)
+        object.__setattr__(self, "max_snippets", int(self.max_snippets))
+        object.__setattr__(self, "exponent", float(self.exponent))
+
+    def changed(self, changes: Mapping[str, Any]) -> "Options":
+        if unknown := changes.keys() - asdict(self).keys():
+            known = ", ".join(asdict(self))
+            raise InputTypeError(f"{min(unknown)!r} is not an option; they are {known}, snippets")
+        return replace(self, **changes)
+
+
+def input_names(options: Options) -> tuple[str, ...]:
+    """Name what `Evidence.columns` can give for a scorer."""
+    if options.scorer == "combined":
+        return (*SIMILARITIES, *CONTEXTS, "bow similarity", "mod similarity", "grammaticality")
+    return SIMILARITIES if options.scorer == "constituents" else (options.scorer,)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """A block of pairs, as rows of `phrases`, with all that a scorer may consult."""
+
+    phrases: Trees
+    sources: np.ndarray
+    targets: np.ndarray
+    occurrences: Occurrences
+    ngrams: NgramModel
+    vectors: WordVectors
+    lexicon: Lexicon | None
+    options: Options
+
+    @property
+    def grammaticality(self) -> np.ndarray:
+        return self.ngrams.grammaticality(self.phrases, sentences=False)[self.targets]
+
+    def similarity(self, measure: str, features: str | None = None) -> np.ndarray:
+        features = features or self.options.features
+        return self.occurrences.compare(measure, features, self.sources, self.targets)
+
+    def product(self) -> np.ndarray:
+        return self.grammaticality**self.options.exponent * self.similarity("model")
+
+    def plain_scores(self) -> np.ndarray:
+        """Give the scores of one of the slides' scorers, mapped into [0, 1] if need be."""
+        if self.options.scorer in ("lin", "skew"):
+            return self.similarity(self.options.scorer)
+        hits = self.occurrences.hits[self.targets]
+        values = np.log1p(hits) if self.options.scorer == "hits" else self.product()
+        return values / (1 + values)
+
+    def columns(self, names: Sequence[str]) -> np.ndarray:
+        """Give the inputs that weights apply to, a row for each pair."""
+        inputs = self._inputs()
+        return np.column_stack([inputs[name] for name in names])
+
+    def _inputs(self) -> dict[str, np.ndarray]:
+        scorer = self.options.scorer
+        if scorer not in WEIGHTED:
+            scores = self.plain_scores()
+            return {scorer: np.log((scores + _SMALLEST) / (1 - scores + _SMALLEST))}
+        words = WordPairs(self.phrases, self.sources, self.targets, self.lexicon)
+        inputs = words.similarities()
+        if scorer == "combined":
+            inputs |= words.contexts(self.vectors)
+            inputs |= {f"{k} similarity": np.log1p(self.similarity("model", k)) for k in KINDS}
+            inputs["grammaticality"] = np.log10(self.grammaticality)
+        return inputs

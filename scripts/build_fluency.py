@@ -1,0 +1,29 @@
+"""Build the shipped English n-gram model.
+
+python scripts/build_fluency.py $QGFAST_DATA/text/en-wikipedia-*.txt.gz -o qgfast/data/fluency.qg
+"""
+
+import argparse
+
+from qgfast import storage
+from qgfast.annotate.builtin import BuiltinAnnotator
+from qgfast.phrases import fluency
+from qgfast.phrases.reading import checked_paths, count_corpus
+
+MIN_COUNT = 4  # the lowest that keeps the file under 15 MB
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", nargs="+")
+    parser.add_argument("-o", "--output", required=True)
+    args = parser.parse_args()
+    paths, annotator = checked_paths(args.corpus), BuiltinAnnotator.shipped()
+    (counter,) = count_corpus(paths, annotator, ["mds"], n_jobs=-1, progress=True)
+    model = counter.estimate(3, MIN_COUNT)
+    storage.save(args.output, fluency.KIND, model.to_record())
+    print(f"n-grams by order {model.sizes}, mixture weights {model.mixture}")
+
+
+if __name__ == "__main__":
+    main()
