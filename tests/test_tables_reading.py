@@ -162,6 +162,7 @@ def test_columns_can_be_chosen_by_name_or_position(write):
     ("content", "options", "message"),
     [
         (THREE_TEXTS, {}, "several columns.*--left and --right"),
+        ("source,text,rewrite\nwiki,A b.,C d.\n", {}, "several columns.*'text'"),
         (TSV, {"left": "nope"}, "no column 'nope'.*'sentence1'"),
         (TSV, {"encoding": "klingon"}, "unknown"),
         (TSV, {"colour": 1}, "not an option"),
@@ -182,6 +183,7 @@ def test_columns_can_be_chosen_by_name_or_position(write):
         ('[\n{"source": "A", "candidate": "B"},\n]\n', {}, "JSON Lines"),
         ('{"source": "A b.", "candidate": 5}\n', {}, "line 1: 5 .* not a text"),
         ("\n\n", {}, "empty"),
+        ("x" * 2**21, {}, "line 1: .*1 MB"),
         (gzip.compress(TSV.encode())[:-9], {}, "damaged gzip"),
         (PARQUET[:-20], {}, "Parquet"),
         (b"PK\x03\x04 workbook", {}, "save it as CSV"),

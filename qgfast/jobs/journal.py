@@ -101,7 +101,8 @@ class Journal:
     def remove(self) -> None:
         self._remove_files()
         self.close()
-        self._file.unlink(missing_ok=True)
+        for path in (self._file, self._file.with_name("journal-journal")):  # SQLite's own log
+            path.unlink(missing_ok=True)
         with suppress(OSError):  # files that are not ours stay
             self.folder.rmdir()
 

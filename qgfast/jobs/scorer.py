@@ -108,9 +108,8 @@ class Scorer:
                 f"the model was calibrated with {wanted} extra score columns, and "
                 f"{len(self._extra)} were given; name each with --extra, in the same order"
             )
-        if (self._explain or self._options) and not hasattr(model, "calibrate"):
-            flag = "--explain" if self._explain else "--fluency-weight"
-            raise InputError(f"{flag} needs a sentence model, and this is a phrase model")
+        if self._explain and not hasattr(model, "explain_all"):
+            raise InputError("a phrase model has no changes or alignment; leave out --explain")
         return model
 
 

@@ -94,13 +94,13 @@ def choose_texts(table: Table, options: ReadOptions) -> tuple[str, str]:
         named = [a if right else b for a, b in pairs if a == left or b == right]
         others = named or [column for column in texts if column not in (left, right)]
         pairs = [(left or other, right or other) for other in others]
-    elif len(texts) == 2 and not any(set(texts) == set(pair) for pair in pairs):
-        # "source" or "target" beside two columns of sentences names something else.
-        if not pairs or _named_pairs(table.columns, loose=False) == []:
-            backwards = candidates(texts[:1]) or sources(texts[1:])
-            pairs = [(texts[1], texts[0]) if backwards else (texts[0], texts[1])]
     elif len(pairs) > 1:
         pairs = [pair for pair in pairs if set(pair) <= set(texts)] or pairs
+    elif len(texts) == 2 and not pairs:
+        backwards = candidates(texts[:1]) or sources(texts[1:])
+        pairs = [(texts[1], texts[0]) if backwards else (texts[0], texts[1])]
+    elif len(texts) == 2 and pairs[0][0] in sources(table.columns) and pairs[0][0] not in texts:
+        pairs.append((texts[0], texts[1]))  # beside two texts, "source" may name their origin
     if len(pairs) == 1:
         return pairs[0]
     if len(texts) < 2 and not pairs:
@@ -156,9 +156,9 @@ def text_columns(table: Table) -> list[str]:
 
 
 def _text_of(cell: Any) -> str:
-    """Return a cell's text, or the first text of a list."""
-    if isinstance(cell, list) and cell:
-        cell = cell[0]
+    """Return a cell's text, or the longest text of a list or an object."""
+    if isinstance(cell, list):
+        return max(map(_text_of, cell[:10]), key=len, default="")
     if isinstance(cell, dict):
         cell = max(
             (value for value in cell.values() if isinstance(value, str)), key=len, default=""
@@ -166,12 +166,10 @@ def _text_of(cell: Any) -> str:
     return cell[:200] if isinstance(cell, str) else ""
 
 
-def _named_pairs(names: Sequence[str], loose: bool = True) -> list[tuple[str, str]]:
+def _named_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
     plain = {plain_name(name): name for name in reversed(names)}
     fixed = [(plain[a], plain[b]) for a, b in _PAIRS if a in plain and b in plain]
-    if fixed or not loose:
-        return fixed
-    return [(a, b) for a in sources(names) for b in candidates(names)]
+    return fixed or [(a, b) for a in sources(names) for b in candidates(names)]
 
 
 def _holds_text(table: Table, column: str) -> bool:

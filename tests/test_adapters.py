@@ -1,0 +1,109 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import qgfast
+from qgfast.adapters import CrossEncoder, ParaphraseClassifier
+
+NAMES = ["bank", "judge", "teacher", "farmer", "driver", "doctor", "pilot", "baker"]
+PAIRS = [
+    (f"The {a} paid the {b} in May.", candidate)
+    for i, a in enumerate(NAMES)
+    for b in NAMES[i + 1 :]
+    for candidate in (f"In May the {a} paid the {b}.", f"No {b} has ever seen a {a} swim.")
+]
+LEFT, RIGHT = map(list, zip(*PAIRS, strict=True))
+LABELS = np.array([1, 0] * (len(PAIRS) // 2))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return qgfast.load()
+
+
+def test_the_classifier_works_in_a_pipeline_and_a_grid_search():
+    records = [{"a": a, "b": b} for a, b in PAIRS]
+    labels = np.array(["no", "yes"])[LABELS]
+    pick = FunctionTransformer(lambda rows: [(row["a"], row["b"]) for row in rows])
+    pipeline = Pipeline([("pick", pick), ("judge", ParaphraseClassifier())])
+    grid = {"judge__method": ["calibrate", "frozen"], "judge__threshold": [0.0, None]}
+    search = GridSearchCV(pipeline, grid, cv=GroupKFold(2), error_score="raise")
+    search.fit(records, labels, groups=LEFT)
+    assert search.best_params_["judge__threshold"] is None
+    assert search.predict(records).tolist() == labels.tolist()
+
+
+def test_each_method_gives_the_library_s_scores(model):
+    for method, expected in [
+        ("frozen", model),
+        ("calibrate", model.calibrate(LEFT, RIGHT, LABELS)),
+        ("train", qgfast.train(LEFT, RIGHT, LABELS, recipe="das-smith")),
+    ]:
+        classifier = clone(ParaphraseClassifier(model, method=method, recipe="das-smith"))
+        classifier = pickle.loads(pickle.dumps(classifier.fit(np.array(PAIRS), LABELS)))
+        scores = expected.score(LEFT, RIGHT)
+        np.testing.assert_array_equal(classifier.predict_proba(PAIRS), np.c_[1 - scores, scores])
+
+
+def test_further_columns_are_the_user_s_scores(model):
+    pandas = pytest.importorskip("pandas")
+    extra = np.random.default_rng(0).normal(LABELS)
+    frame = pandas.DataFrame({"a": LEFT, "b": RIGHT, "own": extra})
+    classifier = ParaphraseClassifier().fit(frame, LABELS)
+    expected = model.calibrate(LEFT, RIGHT, LABELS, extra=extra[:, None])
+    scores = expected.score(LEFT, RIGHT, extra=extra[:, None])
+    np.testing.assert_array_equal(classifier.predict_proba(frame)[:, 1], scores)
+    with pytest.raises(qgfast.Error, match="2 values; give 3"):
+        classifier.predict(PAIRS)
+
+
+def test_the_classifier_names_mistakes():
+    with pytest.raises(NotFittedError):
+        ParaphraseClassifier().predict(PAIRS)
+    for options, rows, labels, message in [
+        ({}, LEFT, LABELS, "row 0.*give a pair"),
+        ({}, PAIRS, LABELS[:-1], "one label for each"),
+        ({}, PAIRS, LABELS * 0, "exactly two"),
+        ({"method": "guess"}, PAIRS, LABELS, "method is"),
+    ]:
+        with pytest.raises(qgfast.Error, match=message):
+            ParaphraseClassifier(**options).fit(rows, labels)
+
+
+def test_cross_encoder_predict(model):
+    encoder, scores = CrossEncoder(device="cpu", max_length=128), model.score(LEFT, RIGHT)
+    np.testing.assert_array_equal(encoder.predict(PAIRS, batch_size=8), scores)
+    assert encoder.predict(sentences=PAIRS[:2], convert_to_numpy=False) == scores[:2].tolist()
+    assert encoder.predict(PAIRS[1]) == scores[1]
+    assert encoder.predict([]).shape == (0,)
+    logits = encoder.predict(PAIRS, activation_fn=lambda x: x)
+    np.testing.assert_allclose(1 / (1 + np.exp(-logits)), scores)
+
+
+def test_cross_encoder_rank(model):
+    encoder, best = CrossEncoder(model), model.rank(LEFT[0], RIGHT, 3)
+    expected = [{"corpus_id": r.index, "score": r.score, "text": r.text} for r in best]
+    assert encoder.rank(LEFT[0], RIGHT, top_k=3, return_documents=True) == expected
+    assert encoder.rank(LEFT[0], RIGHT)[0].keys() == {"corpus_id", "score"}
+
+
+def test_cross_encoder_names_mistakes():
+    with pytest.raises(qgfast.Error, match="shipped one"):
+        CrossEncoder("cross-encoder/stsb-roberta-base")
+    with pytest.raises(TypeError, match="one string"):
+        CrossEncoder().rank("It rained.", "Rain fell.")
+    with pytest.raises(qgfast.Error, match="no prompt"):
+        CrossEncoder().predict(PAIRS, prompt="Compare:")
+
+
+def test_the_cross_encoder_does_not_load_scikit_learn():
+    script = "import sys; from qgfast.adapters import CrossEncoder; print('sklearn' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
