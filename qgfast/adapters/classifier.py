@@ -52,18 +52,27 @@ class ParaphraseClassifier(ClassifierMixin, BaseEstimator):
         classes, labels = np.unique(y, return_inverse=True)
         self._check(classes, len(left), len(y), bool(extra))
         if self.method == "train":
-            annotator = self.annotator or "builtin"
-            options = {"recipe": self.recipe, "annotator": annotator, "seed": self.random_state}
-            model = train(left, right, labels, n_jobs=self.n_jobs or 1, **options)  # type: ignore[arg-type]
+            model = train(
+                left,
+                right,
+                labels,
+                recipe=self.recipe,
+                annotator=self.annotator or "builtin",
+                seed=self.random_state,
+                n_jobs=self.n_jobs or 1,
+            )
         elif isinstance(self.model, str | os.PathLike | None):
             model = load(self.model, annotator=self.annotator)
         else:
             model = self.model
-        if not hasattr(model, "calibrate"):
-            raise InputError("a phrase model gives no probability of paraphrase; give a Model")
         if self.method == "calibrate":
             model = model.calibrate(
-                left, right, labels, precision=self.precision, extra=_matrix(extra)
+                left,
+                right,
+                labels,
+                precision=self.precision,
+                extra=_matrix(extra),
+                n_jobs=self.n_jobs or 1,
             )
         self.model_, self.classes_, self.n_features_in_ = model, classes, 2 + len(extra)
         return self

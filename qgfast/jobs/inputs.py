@@ -139,9 +139,11 @@ def _items(table: Table, extra: Sequence[str]) -> Iterator[Item]:
     left, right = table.roles["left"], table.roles["right"]
     group = table.roles.get("group")
     extra = [find_column(table.columns, name, table.name) for name in extra]
+    only_text = not (table.types or table.open_ended)
     for row in table.rows:
         line, cells, error = row
+        size = sum(map(len, cells.values())) if only_text else row_size(row)
         get = cells.get
         numbers = [get(name) for name in extra] if extra else ()
         key = None if group is None else [get(group)]
-        yield Item(origin, line, row_size(row), get(left), get(right), numbers, key, cells, error)
+        yield Item(origin, line, size, get(left), get(right), numbers, key, cells, error)

@@ -19,6 +19,7 @@ class Progress:
     row: int = 0
     size: int = 0
     rows: int = 0
+    groups: int = 0
     failed: int = 0
     first_error: str | None = None
 
@@ -99,8 +100,8 @@ class Journal:
         self.database.close()
 
     def remove(self) -> None:
-        self._remove_files()
         self.close()
+        self._remove_files()
         for path in (self._file, self._file.with_name("journal-journal")):  # SQLite's own log
             path.unlink(missing_ok=True)
         with suppress(OSError):  # files that are not ours stay

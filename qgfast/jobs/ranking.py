@@ -1,4 +1,4 @@
-"""Rank files of any size: group the rows on disk, score them, then write them in order."""
+"""Rank files of any size: group the rows on disk, then score and write group by group."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -24,26 +24,29 @@ def rank(job: Job, report: Report) -> Progress:
     with started(job, "rank", report) as run:
         layout = Layout(run.inputs, ["score", "rank", *run.scorer.columns[1:]], job.writing, report)
         document = _document_column(run.inputs, job.id_column)
-        journal = run.output.journal
-        if not run.output.progress.rows:
+        journal, progress = run.output.journal, run.output.progress
+
+        def write(entries: Iterator[spool.Placed]) -> None:
+            for block in _blocks(entries):
+                if job.writing.format == "trec":
+                    data = layout.encoder.encode([_trec_row(entry, document) for entry in block])
+                else:
+                    data = layout([entry.item for entry in block], list(map(_with_rank, block)))
+                run.output.write(data)
+
+        if not progress.rows:
             pieces = run.inputs.pieces(portable=False)
             spool.fill(journal.spool, (item for piece in pieces for item in piece()))
-        spool.prepare_results(journal)
+            run.output.write(layout.encoder.header())
+        standings = spool.Standings(journal, progress, job.top_k)
         run.score(
             spool.pieces(journal.spool),
             spool.pack_results,
-            lambda results: spool.add_results(journal, results),
+            lambda results: write(standings.add(results)),
         )
-        run.output.checkpoint()
-        run.output.write(layout.encoder.header())
-        for block in _blocks(spool.ranked_items(journal, job.top_k)):
-            if job.writing.format == "trec":
-                data = layout.encoder.encode([_trec_row(entry, document) for entry in block])
-            else:
-                data = layout([entry.item for entry in block], list(map(_with_rank, block)))
-            run.output.write(data)
+        write(standings.take())
         run.output.finish()
-        return run.output.progress
+        return progress
 
 
 def _blocks(entries: Iterator[spool.Placed]) -> Iterator[list[spool.Placed]]:

@@ -13,7 +13,7 @@ def score(job: Job, report: Report) -> Progress:
         raise InputError("a TREC run lists ranks; use qgfast rank")
     with started(job, "score", report) as run:
         layout = Layout(run.inputs, run.scorer.columns, job.writing, report)
-        if not run.output.progress.size:
+        if not run.output.progress.rows:
             run.output.write(layout.encoder.header())
         pieces = run.inputs.pieces(portable=job.engine == "ray")
         run.score(pieces, layout, run.output.write)

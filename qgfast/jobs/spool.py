@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import xxhash
 
 from qgfast.jobs.batches import Item, Piece
-from qgfast.jobs.journal import Journal
+from qgfast.jobs.journal import Journal, Progress
 from qgfast.tables.values import cell_text
 from qgfast.trees.text import normalise_spacing
 
@@ -37,7 +37,7 @@ def fill(path: Path, items: Iterable[Item]) -> None:
     path.unlink(missing_ok=True)
     with closing(sqlite3.connect(path)) as spool:
         spool.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA page_size = 16384;"
+            "PRAGMA journal_mode = OFF;"
             "CREATE TABLE items (number INTEGER PRIMARY KEY, key BLOB, item BLOB);"
         )
         spool.executemany("INSERT INTO items VALUES (NULL, ?, ?)", _entries(items))
@@ -96,30 +96,35 @@ def pack_results(items: list[Item], added: list[dict[str, Any]]) -> list[tuple[A
     ]
 
 
-def prepare_results(journal: Journal) -> None:
-    journal.database.execute(
-        "CREATE TABLE IF NOT EXISTS results (first INTEGER, cost REAL, number INTEGER, added BLOB, "
-        "PRIMARY KEY (first, cost, number)) WITHOUT ROWID"
-    )
+class Standings:
+    """Holds results in the journal until their group is complete, however large it is."""
 
+    def __init__(self, journal: Journal, progress: Progress, top_k: int | None) -> None:
+        self._database, self._progress, self._top_k = journal.database, progress, top_k
+        self._database.execute("ATTACH ? AS spool", [str(journal.spool)])
+        self._database.execute(
+            "CREATE TABLE IF NOT EXISTS results (first INTEGER, cost REAL, number INTEGER, "
+            "added BLOB, PRIMARY KEY (first, cost, number)) WITHOUT ROWID"
+        )
 
-def add_results(journal: Journal, results: list[tuple[Any, ...]]) -> None:
-    journal.database.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", results)
+    def add(self, results: list[tuple[Any, ...]]) -> Iterator[Placed]:
+        """Take the next results, and give up the groups that they close."""
+        self._database.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", results)
+        return self.take(before=results[-1][0])
 
-
-def ranked_items(journal: Journal, top_k: int | None) -> Iterator[Placed]:
-    """Yield each group's best rows, and all that could not be scored."""
-    journal.database.commit()
-    journal.database.execute("ATTACH ? AS spool", [str(journal.spool)])
-    query = (
-        "SELECT first, cost, number, item, added FROM results CROSS JOIN spool.items USING (number)"
-        " ORDER BY first, cost, number"
-    )
-    current, group, rank = None, 0, 0
-    for first, cost, number, item, added in journal.database.execute(query):
-        if first != current:
-            current, group, rank = first, group + 1, 0
-        rank += 1
-        if top_k is None or rank <= top_k or cost == math.inf:
-            yield Placed(group, rank, number, Item._make(pickle.loads(item)), pickle.loads(added))
-    journal.database.execute("DETACH spool")
+    def take(self, before: float = math.inf) -> Iterator[Placed]:
+        """Yield each group's best rows, and all that could not be scored, then forget them."""
+        query = (
+            "SELECT first, cost, number, item, added FROM results CROSS JOIN spool.items "
+            "USING (number) WHERE first < ? ORDER BY first, cost, number"
+        )
+        current, rank = None, 0
+        for first, cost, number, item, added in self._database.execute(query, [before]):
+            if first != current:
+                current, rank = first, 0
+                self._progress.groups += 1
+            rank += 1
+            if self._top_k is None or rank <= self._top_k or cost == math.inf:
+                stored = Item._make(pickle.loads(item))
+                yield Placed(self._progress.groups, rank, number, stored, pickle.loads(added))
+        self._database.execute("DELETE FROM results WHERE first < ?", [before])

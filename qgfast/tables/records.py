@@ -43,21 +43,24 @@ class Records:
         self._opening = dialect.delimiter + " " * dialect.padded + '"'
 
     def __iter__(self) -> Iterator[Record]:
-        while (line := self._next_line()) is not None:
+        delimiter, _, padded, _ = self._dialect
+        lines, returned = self._lines, self._returned
+        while (line := returned.popleft() if returned else next(lines, None)) is not None:
             self._number += 1
-            if self._opens_quote(line) and self._quotes_are_syntax(line):
+            if '"' in line and self._opens_quote(line) and self._quotes_are_syntax(line):
                 record = self._quoted(line)
-            else:
-                error = line.cause if type(line) is BadLine else None
-                record = Record(self._number, self._split(line), error)
-            if record.error or any(map(str.strip, record.cells)):
+            elif padded or type(line) is BadLine:
+                record = Record(self._number, self._split(line), cause_of(line))
+            else:  # nearly every line, so it is spared the calls
+                record = Record(self._number, line.rstrip("\r").split(delimiter))
+            if record.error or record.cells[0].strip() or any(map(str.strip, record.cells)):
                 yield record
 
     def _next_line(self) -> str | None:
         return self._returned.popleft() if self._returned else next(self._lines, None)
 
     def _opens_quote(self, line: str) -> bool:
-        return '"' in line and (line[0] == '"' or self._opening in line)
+        return line[0] == '"' or self._opening in line
 
     def _split(self, line: str) -> list[str]:
         cells = line.rstrip("\r").split(self._dialect.delimiter)
@@ -116,7 +119,7 @@ class Records:
         balance = quoted = total = inner = 0
         while (line := self._next_line()) is not None:
             total += bool(line.strip())
-            if not self._opens_quote(line):
+            if '"' not in line or not self._opens_quote(line):
                 inner += '"' in line
                 continue
             cells, further = self._parse(line)

@@ -98,8 +98,8 @@ def split_lines(
             overlong = len(lines) == 1
             lines[0] = "" if overlong else _overlong()
         carry = lines.pop()
-        if not text.isascii() or not all(map(str.isascii, lines[:1])):
-            lines = [line if line.isascii() else _checked(line) for line in lines]
+        if "\udcff" in text or (lines and "\udcff" in lines[0]):
+            lines = list(map(_checked, lines))
         yield from lines
     if overlong or carry:
         yield _overlong() if overlong else _checked(carry)

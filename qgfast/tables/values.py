@@ -51,6 +51,8 @@ def shown(cell: Any) -> str:
 
 def cell_text(value: Any) -> str:
     """Spell any value as text: itself if it is a string, and as JSON if it has structure."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, (bool, list, dict)):
         return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else str(value)

@@ -93,25 +93,28 @@ class _Delimited:
 
     def header(self) -> bytes:
         mark = "\ufeff" * self._options.spreadsheet  # without it Excel assumes a code page
-        return _bytes([mark + self._line(self._columns)])
+        return _bytes([mark + self._delimiter.join(self._cells(self._columns))])
 
     def encode(self, rows: Rows) -> bytes:
-        lines = []
-        for row in rows:
-            cells = map(row.get, self._columns)
-            texts = [c if type(c) is str else "" if c is None else cell_text(c) for c in cells]
-            lines.append(self._line(texts))
-        return _bytes(lines)
+        columns = [self._cells([row.get(name) for row in rows]) for name in self._columns]
+        return _bytes(list(map(self._delimiter.join, zip(*columns, strict=True))))
 
-    def _line(self, cells: list[str]) -> str:
-        delimiter = self._delimiter
+    def _cells(self, values: Sequence[Any]) -> Sequence[str]:
+        """Encode a whole column at once, since most need no more than one look."""
+        kinds = set(map(type, values))
+        if kinds <= {int, float}:
+            values = list(map(repr, values))
+        elif kinds != {str}:
+            values = ["" if value is None else cell_text(value) for value in values]
         if self._options.spreadsheet:
             # Quoting every cell also keeps it whole where the locale's separator is a semicolon.
-            return delimiter.join(_quoted(_defused(cell)) for cell in cells)
-        line = delimiter.join(cells)
-        if line.count(delimiter) < len(cells) and not ('"' in line or "\n" in line or "\r" in line):
-            return line
-        return delimiter.join([_quoted(c) if self._needs_quotes(c) else c for c in cells])
+            return [_quoted(_defused(cell)) for cell in values]
+        joined = "".join(values)
+        if any(character in joined for character in (self._delimiter, "\n", "\r")):
+            return [_quoted(cell) if self._needs_quotes(cell) else cell for cell in values]
+        if '"' in joined:
+            return [_quoted(c) if '"' in c and self._needs_quotes(c) else c for c in values]
+        return values
 
     def _needs_quotes(self, cell: str) -> bool:
         if self._delimiter in cell or "\n" in cell or "\r" in cell:
