@@ -5,11 +5,14 @@ import json
 import pickle
 import sys
 import tracemalloc
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import qgfast
 from qgfast.tables.pairs import read_pairs
@@ -325,3 +328,22 @@ def test_public_data_keeps_or_drops_quotes_as_its_authors_meant(data):
             expected = list(csv.reader(file, delimiter="\t", quoting=quoting))
         rows = [list(row.cells.values()) for row in rows_of(data / name)]
         assert rows == expected["mrpc" in name :]
+
+
+PIECES = [b"\t", b",", b";", b'"', b"\n", b"\r", b" ", b"\0", b"\xff", b"\xc3\xa9", b"1", b"a b."]
+PIECES += [b"source", b"candidate", b"label", b"{", b"}", b"[", b"]", b":", b" ||| ", b"***"]
+
+
+@given(
+    start=st.sampled_from(
+        [b"", b"\xff\xfe", TSV.encode(), CSV.encode(), SPELLINGS["jsonl"].encode()]
+    ),
+    pieces=st.lists(st.sampled_from(PIECES), max_size=30),
+    with_source=st.booleans(),
+)
+def test_any_bytes_give_pairs_or_a_clear_error(start, pieces, with_source, write):
+    path = write(start + b"".join(pieces))
+    with suppress(qgfast.Error):
+        pairs = read_pairs(path, source=path if with_source else None)
+        assert len(pairs.left) == len(pairs.right)
+        assert all(type(text) is str for text in pairs.left + pairs.right)

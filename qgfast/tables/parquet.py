@@ -67,13 +67,17 @@ class ArrowEncoder:
         kinds = [types.get(name, "string") for name in columns]
         kinds = [pa.type_for_alias(kind) if isinstance(kind, str) else kind for kind in kinds]
         kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in kinds]
-        self._schema = pa.schema(list(zip(columns, kinds, strict=True)))
+        self._columns = list(columns)
+        self._schema = pa.schema(list(zip(map(_utf8, columns), kinds, strict=True)))
 
     def header(self) -> bytes:
         return self._schema.serialize().to_pybytes()
 
     def encode(self, rows: Sequence[dict[str, Any]]) -> bytes:
-        arrays = [_array([row.get(field.name) for row in rows], field) for field in self._schema]
+        arrays = [
+            _array([row.get(name) for row in rows], field)
+            for name, field in zip(self._columns, self._schema, strict=True)
+        ]
         return arrow().record_batch(arrays, schema=self._schema).serialize().to_pybytes()
 
 
@@ -90,8 +94,13 @@ def _array(values: list[Any], field: Any) -> Any:
                 f"column {field.name!r} changes its type part-way ({error}); "
                 "read from a file rather than a pipe, or pass --format jsonl"
             ) from error
-    texts = [None if v is None else cell_text(v).encode(errors="backslashreplace") for v in values]
+    texts = [None if v is None else _utf8(cell_text(v)) for v in values]
     return pa.array(texts, field.type)
+
+
+def _utf8(text: str) -> bytes:
+    """Escape half a surrogate pair, which JSON can carry and Arrow cannot."""
+    return text.encode(errors="backslashreplace")
 
 
 def write_parquet(stream: Path, output: IO[bytes]) -> None:
