@@ -14,11 +14,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from qgfast.cli.main import main
 
 import qgfast
+from qgfast.cli.main import main
 from qgfast.jobs import spool
 from qgfast.jobs.scorer import Scorer
+from qgfast.phrases.model import PhraseModel
 
 COMMAND = [sys.executable, "-m", "qgfast"]
 PEOPLE = ["The bank", "A judge", "My neighbour", "The firm", "Her brother"]
@@ -237,6 +238,24 @@ def test_extra_columns_reach_a_calibrated_model(run, model, tmp_path):
         assert [float(row["score"]) for row in good] == expected
         assert "'n/a'" in bad["error"] and not bad["score"]
     assert "--extra" in run("score", "in.tsv", "--model", "own.qg")[2]
+
+
+def test_a_phrase_model_scores_and_ranks(run, tmp_path):
+    corpus = [text for row in make_rows(200) for text in (row["source"], row["candidate"])]
+    (tmp_path / "corpus.txt").write_text("\n".join(corpus))
+    phrases = PhraseModel.build(["corpus.txt"])
+    phrases.save("phrases.qg")
+    candidates = ["paid the workers", "", "thanked a judge", "visited the firm"]
+    rows = [{"source": "sued the workers", "candidate": text} for text in candidates]
+    write_tsv(tmp_path / "in.tsv", rows)
+    expected = scores_of(phrases, rows, on_error="nan")
+    for command, order in ("score", range(4)), ("rank", np.argsort(-expected, kind="stable")):
+        status, out, _ = run(command, "in.tsv", "--model", "phrases.qg")
+        assert status == 3
+        np.testing.assert_equal(
+            [float(r["score"] or "nan") for r in parse(out)], list(expected[order])
+        )
+    assert "leave out --explain" in run("score", "in.tsv", "--model", "phrases.qg", "--explain")[2]
 
 
 def test_fluency_weight_reaches_the_model(run, model, small):

@@ -12,8 +12,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from qgfast.cli.main import main
 from test_jobs import COMMAND, make_rows, write_tsv
+
+from qgfast.cli.main import main
 
 pytestmark = pytest.mark.slow
 
