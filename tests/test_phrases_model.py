@@ -177,6 +177,13 @@ def test_build_is_the_same_whatever_the_file_blocks_or_threads(model, tmp_path, 
     assert other.score(*pairs).tolist() == model.score(*pairs).tolist()
 
 
+def test_a_treebank_gives_its_text(tmp_path):
+    rows = ["1\tDogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_", "2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_"]
+    (tmp_path / "corpus.conllu").write_text("\n".join(rows) + "\n\n")
+    model = PhraseModel.build(tmp_path / "corpus.conllu")
+    assert model.hits(["dogs bark", "nsubj"]).tolist() == [1, 0]
+
+
 def test_build_from_a_docbin(nlp, tmp_path):
     from spacy.tokens import DocBin
 

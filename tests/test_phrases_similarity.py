@@ -15,6 +15,7 @@ from qgfast.phrases.features import describe, features_of
 from qgfast.phrases.index import IndexBuilder
 from qgfast.phrases.model import PhraseModel
 from qgfast.phrases.vectors import WordVectors
+from qgfast.trees.strings import Strings
 
 
 @pytest.fixture
@@ -144,6 +145,16 @@ def test_english_links_carry_prepositions_and_auxiliaries():
     assert describe(features.down[2]) == ("parallel modifier", "bo/R")
     assert describe(features.up[7]) == ("appositive modifiee", "rome/R")
     assert features.bag[8] == features.down[8] == ""
+
+
+def test_words_with_the_same_links_get_close_vectors():
+    rng = np.random.default_rng(0)
+    pairs = [(n, n % 30 * 20 + v) for n in range(600) for v in rng.integers(20, size=15)]
+    vectors = corpus_of(from_heads([(f"n{n}", 2), (f"v{v}", 0)] for n, v in pairs)).vectors
+    ids = vectors.lemmas.find(Strings.of(["n0", "n30", "n1", "absent"]))
+    same, alike, unlike, absent = vectors.cosines(ids[[0, 0, 0, 0]], ids)
+    assert (same, absent) == (1, 0)
+    assert alike > 0.4 > 0.1 > abs(unlike)
 
 
 LINES = [f"The {who} {verb} the {what}." for who, verb, what in [

@@ -68,7 +68,7 @@ def count_corpus(
 
         parse = delayed(partial(_parse, annotator))
         blocks = Parallel(thread_count(n_jobs), return_as="generator")(map(parse, blocks))
-    for nodes, features in with_progress(ordered_map(analyse, blocks, n_jobs), "blocks", progress):
+    for nodes, features in with_progress(ordered_map(analyse, blocks, n_jobs), "parsing", progress):
         for counter, own in zip(counters, nodes, strict=True):
             counter.add(own)
         if index and features:
@@ -84,8 +84,9 @@ def _blocks(paths: Sequence[Path], is_japanese: bool) -> Iterator[list[str] | Pa
         if path.suffix in (".spacy", ".trees"):
             yield path
             continue
+        lines = Trees.from_conllu(path).texts if ".conllu" in path.suffixes else read_corpus(path)
         block, size = [], 0
-        for line in japanese.pieces(read_corpus(path)) if is_japanese else read_corpus(path):
+        for line in japanese.pieces(lines) if is_japanese else lines:
             block.append(line)
             size += len(line)
             if size >= (_JAPANESE_BLOCK if is_japanese else _BLOCK):

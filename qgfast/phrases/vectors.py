@@ -12,6 +12,7 @@ from qgfast.trees.strings import Strings
 
 WIDTH = 128
 FEWEST_USES = 5
+_FEWEST_WORDS = 4 * WIDTH  # with fewer, the reduction finds no likeness between words
 _CONTEXT_SMOOTHING = 0.75
 _SCALE = 127
 _TOKENS_AT_ONCE, _PAIRS_AT_ONCE = 2_000_000, 1024
@@ -30,15 +31,19 @@ class WordVectors:
     @classmethod
     def of(cls, index: Index) -> "WordVectors":
         words, links = (_common(index.frequencies[kind].counts) for kind in ("bow", "mod"))
-        names = spell((index.frequencies["bow"].vocabulary.strings, np.flatnonzero(words >= 0)))
-        if min(len(names), links.max() + 1) < 4 * WIDTH:  # too few for the reduction to mean much
+        if min(words.max(), links.max()) < _FEWEST_WORDS:
             return cls(Vocabulary(Strings.of([])), np.empty((0, WIDTH), np.int8))
 
         from sklearn.utils.extmath import randomized_svd
 
-        associations = _positive_pmi(_counts(index, words, links))
-        vectors, strengths, _ = randomized_svd(associations, WIDTH, n_iter=4, random_state=0)
-        vectors *= np.sqrt(strengths)
+        counts = _counts(index, words, links)
+        linked = counts.sum(axis=1) >= FEWEST_USES  # any other word's direction would be noise
+        lemmas = index.frequencies["bow"].vocabulary.strings
+        names = spell((lemmas, np.flatnonzero(words >= 0)[linked]))
+        vectors, strengths, _ = randomized_svd(
+            _positive_pmi(counts), WIDTH, n_iter=4, random_state=0
+        )
+        vectors = vectors[linked] * np.sqrt(strengths)
         vectors /= np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
         return cls(Vocabulary(names), np.ascontiguousarray(np.rint(vectors * _SCALE), np.int8))
 
