@@ -79,7 +79,7 @@ cdef class Learner(Network):
         for f in range(self.feature_count):
             add_scaled(state.real_hidden, self.real_table + state.rows[f] * WIDTH, 1)
         for i in range(WIDTH):
-            state.real_hidden[i] = max(state.real_hidden[i], <float> 0)
+            state.real_hidden[i] = max(state.real_hidden[i], state.real_hidden[i] * <float> 0.125)
 
     cdef int choose(
         self, Activation* state, int head, int count, unsigned banned, const uint8_t* right
@@ -87,7 +87,7 @@ cdef class Learner(Network):
         """Also take a step on -log p(any right outcome). Mostly return the network's own choice,
         so that it learns to recover from its mistakes."""
         cdef float p[MOST_OUTCOMES]
-        cdef float total = 0, mass = 1e-30, error, top
+        cdef float total = 0, mass = 1e-30, balance = 0, top
         cdef float* matrix = self.real_matrix + self.edges[head] * WIDTH
         cdef int i, best = 0, best_right = -1
         for i in range(count):
@@ -106,12 +106,17 @@ cdef class Learner(Network):
             total += p[i]
             mass += p[i] * right[i]
         self.loss += logf(total / mass)
+        # Tiny errors are skipped. The rest must still sum to zero, or all rows drift together.
         for i in range(count):
-            error = p[i] / total - right[i] * p[i] / mass
-            if error > 0.004 or error < -0.004:
+            p[i] = p[i] / total - right[i] * p[i] / mass
+            p[i] = p[i] if i != best_right and abs(p[i]) > 0.003 else 0
+            balance -= p[i]
+        p[best_right] = balance
+        for i in range(count):
+            if p[i]:
                 state.erred = True
-                add_scaled(state.gradient, matrix + i * WIDTH, error)
-                add_scaled(matrix + i * WIDTH, state.real_hidden, -0.012 * self.rate * error)
+                add_scaled(state.gradient, matrix + i * WIDTH, p[i])
+                add_scaled(matrix + i * WIDTH, state.real_hidden, -0.012 * self.rate * p[i])
         self.draws += 1
         return best if mix(self.draws) % 4 else best_right
 
@@ -120,7 +125,7 @@ cdef class Learner(Network):
         if not state.erred:
             return
         for i in range(WIDTH):
-            state.gradient[i] = state.gradient[i] if state.real_hidden[i] > 0 else 0
+            state.gradient[i] *= <float> 1 if state.real_hidden[i] > 0 else <float> 0.125
         cdef float energy = dot(state.gradient, state.gradient) / WIDTH
         for f in range(self.feature_count):
             row = state.rows[f]

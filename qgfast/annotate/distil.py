@@ -41,7 +41,7 @@ PARSER = """
     state: distances
 """
 _SLICES_PER_EPOCH = 20
-_FIRST_RATE = 0.08
+_FIRST_RATE = 0.09
 
 
 def distil(

@@ -1,5 +1,5 @@
-/* The arithmetic of the annotator's networks: sum some rows, rectify, multiply by a matrix.
- * Inference is in integers, so every instruction set gives the same answer. */
+/* The arithmetic of the annotator's networks: sum some rows, apply a leaky rectifier,
+ * multiply by a matrix. Inference is in integers, so every instruction set gives the same answer. */
 #include <stdint.h>
 
 #define WIDTH 128
@@ -25,7 +25,8 @@ WIDE static void sum_rows_avx2(const int8_t *table, const int32_t *rows, int cou
             sums[i] = _mm256_add_epi16(sums[i], _mm256_cvtepi8_epi16(_mm_loadu_si128(row + i)));
     }
     for (int i = 0; i < WIDTH / 16; i++)
-        _mm256_storeu_si256((__m256i *)out + i, _mm256_max_epi16(sums[i], _mm256_setzero_si256()));
+        _mm256_storeu_si256((__m256i *)out + i,
+                            _mm256_max_epi16(sums[i], _mm256_srai_epi16(sums[i], 3)));
 }
 
 WIDE static void project_avx2(const int16_t *matrix, const int16_t *in, int count, int32_t *out) {
@@ -62,7 +63,7 @@ static inline void sum_rows(int wide, const int8_t *table, const int32_t *rows, 
     int16_t sums[WIDTH] = {0};
     for (int r = 0; r < count; r++)
         for (int i = 0; i < WIDTH; i++) sums[i] += table[(int64_t)rows[r] * WIDTH + i];
-    for (int i = 0; i < WIDTH; i++) out[i] = sums[i] > 0 ? sums[i] : 0;
+    for (int i = 0; i < WIDTH; i++) out[i] = sums[i] > 0 ? sums[i] : sums[i] >> 3;
 }
 
 /* Both `matrix` and `out` have room for three rows beyond `count`. */

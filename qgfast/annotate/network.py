@@ -10,6 +10,7 @@ from qgfast.annotate._syntax import ATTRIBUTE_NAMES
 from qgfast.storage import Record, require
 
 COLUMN = {name: column for column, name in enumerate(ATTRIBUTE_NAMES)}
+_LARGEST_WEIGHT = 2047  # so that no score can overflow 32 bits
 
 # A feature is a token's place, one of its attributes, and how many values get rows of their own.
 Features = Sequence[tuple[str, str, int]]
@@ -27,13 +28,16 @@ def layout(features: Features, places: Sequence[str]) -> np.ndarray:
 
 
 def quantise(features: Features, table: np.ndarray, matrix: np.ndarray) -> Record:
-    """Round both layers to bytes. Only the best outcome matters, so the scales are not kept."""
+    """Round each hidden unit's inputs to bytes, and fold its scale into the output matrix.
 
-    def rounded(weights: np.ndarray, percentile: float) -> np.ndarray:
-        scale = 127 / np.percentile(np.abs(weights), percentile)
-        return np.clip(np.rint(weights * scale), -127, 127).astype(np.int8)
-
-    arrays = {"table": rounded(table, 99.999), "matrix": rounded(matrix, 100)}
+    Only the best outcome matters, so the overall scale is not kept.
+    """
+    scales = np.abs(table).max(axis=0) / 127 + 1e-9
+    matrix = matrix * scales
+    arrays = {
+        "table": np.rint(table / scales).astype(np.int8),
+        "matrix": np.rint(matrix * (_LARGEST_WEIGHT / np.abs(matrix).max())).astype(np.int16),
+    }
     return Record({"features": [list(feature) for feature in features]}, arrays)
 
 
@@ -41,8 +45,9 @@ def open_network(record: Record, places: Sequence[str], outcomes: Sequence[int])
     features = layout(record.meta["features"], places)
     require(all(0 < n <= _network.OUTCOME_LIMIT for n in outcomes), "a network has too many labels")
     stored = record.array("table", np.int8, int(features[:, 2].sum()), HIDDEN_WIDTH)
-    matrix = record.array("matrix", np.int8, sum(outcomes), HIDDEN_WIDTH)
-    padded = np.pad(matrix.astype(np.int16), ((0, 3), (0, 0)))
+    matrix = record.array("matrix", np.int16, sum(outcomes), HIDDEN_WIDTH)
+    require(np.abs(matrix.astype(int)).max() <= _LARGEST_WEIGHT, "a weight is too large")
+    padded = np.pad(matrix, ((0, 3), (0, 0)))
     return Network(features, outcomes, _aligned(stored), _aligned(padded))
 
 

@@ -53,7 +53,7 @@ class SpacyAnnotator(Stored):
         self.name, self.scheme = str(source.meta["name"]), str(source.meta["scheme"])
 
     def special_cases(self) -> dict[str, list[str]]:
-        """Return the strings that the pipeline's tokenizer treats by exception, and their pieces."""
+        """Return the strings that the tokenizer treats by exception, and their pieces."""
         orth = import_spacy().attrs.ORTH
         rules = getattr(load_pipeline(self.name).tokenizer, "rules", None) or {}
         return {case: [piece[orth] for piece in pieces] for case, pieces in rules.items()}

@@ -13,7 +13,8 @@ from qgfast.trees.strings import Strings, offsets_of
 
 # These mirror characters.pxd.
 _TABLE_SIZE = 0x20000
-_SPACE, _LETTER, _LOWER, _UPPER, _DIGIT, _PUNCTUATION, _SYMBOL, _CURRENCY = (1 << np.arange(8)).flat
+_SPACE, _LETTER, _LOWER, _UPPER = 1, 2, 4, 8
+_DIGIT, _PUNCTUATION, _SYMBOL, _CURRENCY = 16, 32, 64, 128
 
 _PEELED = ",:;!?¿¡()[]{}<>_#*&。、·'\"`«»「」『』〔〕【】《》〈〉"
 _UNITS = (

@@ -1,9 +1,9 @@
 """Derive the annotator's word classes and lemma rules from the teacher's output."""
 
 from collections import Counter, defaultdict
-from os.path import commonprefix
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from qgfast.annotate import _words
 from qgfast.storage import Record
@@ -49,7 +49,7 @@ def lemma_rules(examples: Counter[tuple[str, int, str]], tag_count: int) -> Reco
     """Learn rules by ending from counts of (word, tag, lemma), and list the words they miss."""
     by_word: dict[tuple[bytes, int], Counter[Rule]] = defaultdict(Counter)
     for (word, tag, lemma), count in examples.items():
-        stem = len(commonprefix([word, lemma]))
+        stem = Prefix.similarity(word, lemma)
         rule = (len(_utf8(word[stem:])), lemma[stem:])
         if lemma and rule[0] < 32 and len(rule[1]) < 32:
             by_word[_utf8(word), tag][rule] += count
@@ -79,7 +79,7 @@ def lemma_rules(examples: Counter[tuple[str, int, str]], tag_count: int) -> Reco
             table[_words.rule_key(*key, True)] = rule
     distinct = sorted({_KEEP, *table.values()})
     numbers = {rule: number for number, rule in enumerate(distinct)}
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "inflects": np.array(inflects, np.uint8),
         "rule_keys": np.array(list(table), np.uint64),
         "rules": np.array([numbers[rule] for rule in table.values()], np.uint16),

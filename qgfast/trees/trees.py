@@ -1,9 +1,8 @@
 """`Trees`: annotated texts as flat arrays, validated once so that kernels can trust them."""
 
-import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, SupportsIndex, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -175,8 +174,8 @@ class Trees:
     def __getitem__(self, rows: slice | Sequence[int] | np.ndarray) -> "Trees": ...
     def __getitem__(self, rows: Any) -> "Tree | Trees":
         """Give one text's `Tree` for a number, and `Trees` for a slice, a list or a mask."""
-        if isinstance(rows, SupportsIndex) and np.ndim(rows) == 0:
-            row = range(len(self))[operator.index(rows)]
+        if isinstance(rows, int | np.integer):
+            row = range(len(self))[int(rows)]
             tokens = [self._token(i) for i in range(self.bounds[row], self.bounds[row + 1])]
             return Tree(self.texts[row], tokens)
         rows = np.arange(len(self))[rows]
