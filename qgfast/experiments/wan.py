@@ -23,8 +23,8 @@ def features(a: Tree, b: Tree) -> list[float]:
         arcs = _arcs(a, first), _arcs(b, second)
         values += [_share(first, second), _share(second, first), _share(*arcs), _share(*arcs[::-1])]
         values += [_bleu(first, second), _bleu(second, first)]
-    words = ([token.word for token in tree.tokens] for tree in (a, b))
-    runs = SequenceMatcher(None, *words, autojunk=False).get_matching_blocks()
+    first, second = ([token.word for token in tree.tokens] for tree in (a, b))
+    runs = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
     m, n = len(a.tokens), len(b.tokens)
     return [*values, 2 * hypot(*(run.size for run in runs)) / (m + n), m - n, abs(m - n)]
 

@@ -6,7 +6,6 @@ from typing import Any
 from qgfast import metrics
 from qgfast.annotate.batch import Batch, as_batch, require_equal_lengths
 from qgfast.scores.columns import as_labels
-from qgfast.trees.trees import Trees
 
 
 def evaluate(
@@ -23,9 +22,10 @@ def evaluate(
     MAP and MRR are added where a group has both right and wrong candidates. Rows are grouped by
     their left text unless `groups` is given. Other options go to `model.score`.
     """
-    lefts, labels = as_batch(left, "left"), as_labels(labels, both=False)
+    lefts: Any = as_batch(left, "left")
+    labels = as_labels(labels, both=False)
     if groups is None:
-        groups = list(lefts.texts if isinstance(lefts, Trees) else map(str, lefts))
+        groups = list(map(str, lefts) if isinstance(lefts, list) else lefts.texts)
     require_equal_lengths(left=lefts, labels=labels, groups=groups)
     scores = model.score(lefts, right, **options)
     ranked = metrics.ranking(groups, labels, scores)

@@ -10,6 +10,7 @@ from qgfast.annotate.batch import Annotator
 from qgfast.annotate.builtin import BuiltinAnnotator
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.errors import InputError
+from qgfast.experts.changes.expert import Changes, Cues, Finding
 from qgfast.experts.overlap import Overlap
 from qgfast.grammar.base import BaseGrammar
 from qgfast.grammar.grammar import Grammar
@@ -17,7 +18,7 @@ from qgfast.lexicon._pairs import Pairs
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.storage import Record, Stored, require
 
-_SHARED: tuple[type[Stored], ...] = (BuiltinAnnotator, SpacyAnnotator, Lexicon, BaseGrammar)
+_SHARED: tuple[type[Stored], ...] = (BuiltinAnnotator, SpacyAnnotator, Lexicon, BaseGrammar, Cues)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Parts:
     lexicon: Lexicon
     grammar: Grammar
     overlap: Overlap
-    changes: Any
+    changes: Changes | None
     weights: np.ndarray  # one for each expert, one for each extra column, and the bias
     training: dict[str, Any]  # the recipe, and what the development split chose
     threshold: float = 0.5
@@ -51,7 +52,7 @@ class Parts:
     def log_odds(self, pairs: Pairs) -> np.ndarray:
         return np.column_stack([expert.log_odds(pairs) for expert in self.experts.values()])
 
-    def findings(self, pairs: Pairs) -> Iterable[list[tuple[str, list[int]]]]:
+    def findings(self, pairs: Pairs) -> Iterable[list[Finding]]:
         return self.changes.findings(pairs) if self.changes else [[]] * pairs.size
 
     def to_record(self, *, beside_shipped: bool = False) -> Record:
@@ -61,7 +62,8 @@ class Parts:
             {"weights": self.weights},
             {name: expert.to_record() for name, expert in self.experts.items()},
         )
-        for part in filter(None, (self.annotator, self.lexicon, self.base)):
+        cues = self.changes.cues if self.changes else None
+        for part in filter(None, (self.annotator, self.lexicon, self.base, cues)):
             if beside_shipped:
                 record.meta.setdefault("shipped", {})[part.kind] = part.digest
             else:
@@ -79,6 +81,8 @@ class Parts:
                 require(shared[reader.kind].digest == digest, f"its {reader.kind} was replaced")
         base, extra = shared["base-grammar"], tuple(map(str, record.meta["extra"]))
         changes = None
+        if "changes" in record.parts:
+            changes = Changes.from_record(record.parts["changes"], shared["cues"], base)
         require(isinstance(record.meta["training"]["recipe"], str), "it names no recipe")
         return cls(
             shared.get("annotator") or shared.get("spacy"),

@@ -6,11 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from qgfast.annotate.batch import Annotator
+from qgfast.errors import InputError
+from qgfast.experts.changes.expert import Changes, Cues
+from qgfast.experts.changes.learning import fit_forest
+from qgfast.experts.overlap import Overlap
 from qgfast.grammar.grammar import Grammar
 from qgfast.grammar.parameters import Layout
 from qgfast.model import fitting
 from qgfast.model.fitting import Examples
 from qgfast.model.parts import Parts
+from qgfast.model.splits import folds
+from qgfast.scores.calibration import fit_logistic
+
+_FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -84,4 +92,31 @@ def das_smith(plan: Plan) -> Parts:
     return das_smith_stages(plan)[1]
 
 
-RECIPES = {"das-smith": das_smith}
+def default(plan: Plan) -> Parts:
+    """Multiply grammar, overlap and changes, with weights fitted on out-of-fold log-odds."""
+    final, apart = plan.final, PaperExperts.search(plan)
+    changes = Changes.untrained(Cues.shipped(), plan.layout.base)
+    features = final.gather(changes.features)
+    numbers = folds(plan.linked, _FOLDS, plan.seed)
+    log_odds = np.zeros((len(numbers), 3))
+    for number in np.unique(numbers):
+        plan.announce(f"scoring fold {number + 1} of {_FOLDS}")
+        held = numbers == number
+        rest, fold = final.only(~held), final.only(held)
+        if len(set(rest.labels)) < 2:
+            raise InputError("the pairs of one label are too few or too linked; add more of them")
+        experts = apart.refitted(rest)
+        forest = fit_forest(features[~held], rest.labels, rest.weights, plan.seed)
+        log_odds[held, 0] = fold.gather(experts.grammar.log_odds)
+        log_odds[held, 1] = fold.overlap @ experts.overlap
+        log_odds[held, 2] = forest.log_odds(features[held])
+    weights = fit_logistic(log_odds, final.labels, 1, final.weights, centre=1 / 3, positive=3)
+    plan.announce("refitting on all pairs")
+    apart = apart.refitted(final)
+    changes = changes.with_forest(fit_forest(features, final.labels, final.weights, plan.seed))
+    trained = apart.grammar, Overlap.of(apart.overlap), changes
+    training = {"recipe": "default", **apart.choices}
+    return Parts(plan.annotator, final.paired.lexicon, *trained, weights, training)
+
+
+RECIPES = {"default": default, "das-smith": das_smith}

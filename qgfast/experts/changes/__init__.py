@@ -1,0 +1,1 @@
+"""The changes expert: what a rewrite altered, and a learned score over those findings."""

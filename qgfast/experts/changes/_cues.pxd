@@ -1,0 +1,85 @@
+# The classes that the rules speak of. cues.py says which words, tags and labels belong to each.
+# Stored models hold these numbers, so new members go at the end.
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from qgfast.trees._table cimport Slots, find
+from qgfast.trees.hashing cimport combine
+
+cpdef enum Flag:
+    LIGHT = 1               # adds no content of its own
+    NEGATOR = 2
+    NEGATIVE = 4            # a content word that also negates: "lack", "unable"
+    BEFORE_TO = 8           # negative or modal only before "to": "fail", "have"
+    SYMMETRIC = 16
+    RELATIVE = 32
+    COPULA = 64
+    CARDINAL = 128
+    ORDINAL = 256
+    MULTIPLIER = 512
+    FRACTION = 1024
+    UNIT = 2048
+    CURRENCY = 4096         # a unit that comes before its number
+    MONTH = 8192
+    PROPER = 16384
+    VAGUE = 32768           # "about"
+    ARTICLE = 65536
+    FIXED = 131072          # a phrase that is read as its alias
+    MEANINGFUL = 262144     # a function word that counts as content
+    ORDERED = 524288        # a marker whose two clauses cannot trade places
+    HYPHEN = 1048576
+    AND = 2097152
+    NOR = 4194304
+
+cpdef enum Part:
+    NOUN, NAME, VERB, PARTICIPLE, ADJECTIVE, ADVERB, NUMERAL, PRONOUN
+    AUXILIARY, ADPOSITION, DETERMINER, CONJUNCTION, PUNCTUATION
+
+cpdef enum Arc:
+    OTHER_ARC, SUBJECT, PASSIVE_SUBJECT, OBJECT, DATIVE, PREPOSITION, PREPOSITIONAL_OBJECT, BY_PHRASE
+    CONJUNCT, APPOSITIVE, POSSESSOR, COMPOUND, MODIFIER, PREDICATE, RELATIVE_CLAUSE, REDUCED_CLAUSE
+    OPEN_COMPLEMENT, CLAUSE, MARKER, PASSIVE_AUXILIARY, HELPER, PARTICLE
+
+cpdef enum Role:
+    NO_ROLE, AGENT, PATIENT, GOAL, ORIGIN, OWNER, QUALITY, ATTRIBUTE, MAIN, EARLIER, LATER, MEANS
+
+cpdef enum Mood:
+    NO_MOOD, OBLIGATION, ADVICE, POSSIBILITY, LIKELIHOOD, CERTAINTY, FUTURE, HEARSAY, ATTEMPT
+
+cpdef enum Dimension:
+    UNITLESS, RATIO, CLOCK, CALENDAR, VERBATIM, FIRST_LISTED
+
+cpdef enum Match:
+    # How two words are aligned, closest first.
+    EXACT, INFLECTED, EQUIVALENT, SYNONYMOUS, ATTESTED, DERIVATIVE, SPELLING, RELATED
+    OPPOSITE, CONVERSE, ALTERNATIVE, QUANTITY, SUBSTITUTED, UNMATCHED
+
+cpdef enum Kind:
+    ROLE_SWAP, DIRECTION_SWAP, NEGATION, NUMBER_CHANGE, ENTITY, ANTONYM_CHANGE, MODALITY
+    DROPPED_CONTENT, ADDED_CONTENT
+
+
+cdef struct Cue:
+    uint64_t alias          # the word or phrase is read as this one; 0 for itself
+    double value            # of a numeral, or of a unit in its dimension's base unit
+    uint32_t flags
+    uint8_t mood, role, dimension, spare
+
+
+cdef struct Knowledge:
+    Slots cue_keys
+    const Cue* cues
+    Slots pair_keys
+    const uint8_t* pair_matches
+    const uint8_t* parts            # by tag
+    const uint8_t* names            # by entity type: whether it is a name
+    const uint8_t* arcs             # by label
+
+
+cdef inline const Cue* cue_of(const Knowledge* known, uint64_t key) noexcept nogil:
+    cdef int position = find(known.cue_keys, key)
+    return known.cues + position if position >= 0 else NULL
+
+
+cdef inline int listed_match(const Knowledge* known, uint64_t a, uint64_t b) noexcept nogil:
+    cdef int position = find(known.pair_keys, combine(min(a, b), max(a, b)))
+    return known.pair_matches[position] if position >= 0 else UNMATCHED

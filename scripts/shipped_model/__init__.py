@@ -1,0 +1,1 @@
+"""Rebuild the shipped model: `python -m scripts.shipped_model DATA WORDNET`."""
