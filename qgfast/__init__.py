@@ -6,6 +6,7 @@ from qgfast.model.evaluation import evaluate
 from qgfast.model.loading import load
 from qgfast.model.model import Model
 from qgfast.model.training import train
+from qgfast.phrases.model import PhraseModel
 from qgfast.ranking import Ranked
 from qgfast.storage import LIBRARY_VERSION as __version__
 from qgfast.tables.pairs import read_pairs
@@ -15,6 +16,7 @@ __all__ = [
     "Error",
     "Explanation",
     "Model",
+    "PhraseModel",
     "Ranked",
     "Trees",
     "__version__",

@@ -7,6 +7,7 @@ from typing import Any
 from qgfast.annotate.batch import resolve_annotator
 from qgfast.annotate.corpus import corpus_trees, first_tokens, word_counts
 from qgfast.annotate.pipeline import SpacyAnnotator
+from qgfast.cli import phrases
 from qgfast.cli.options import add_jobs, add_output, check_output
 from qgfast.grammar.base import BaseGrammar
 from qgfast.parallel import with_progress
@@ -17,6 +18,7 @@ _CORPUS = "text with a passage a line (may be gzipped), or .conllu, .spacy or .t
 def register(commands: Any) -> None:
     parser = commands.add_parser("build", help="build a phrase model or a model's fixed parts")
     kinds = parser.add_subparsers(required=True, metavar="KIND")
+    phrases.register_build(kinds)
 
     parser = _kind(kinds, "lexicon", "word relations and unigram weights", _lexicon)
     parser.add_argument("--wordnet", metavar="DICT", help="a WordNet dict folder (English text)")

@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from qgfast.cli import phrases
 from qgfast.cli.options import add_jobs
 from qgfast.errors import InputError
 
@@ -12,6 +13,7 @@ from qgfast.errors import InputError
 def register(commands: Any) -> None:
     parser = commands.add_parser("reproduce", help="print our version of a paper's results")
     papers = parser.add_subparsers(required=True, metavar="PAPER")
+    phrases.register_reproduce(papers)
     parser = papers.add_parser("das-smith", help="Table 2 and the ablations, on MRPC")
     parser.add_argument(
         "--data", default=os.environ.get("QGFAST_DATA"), metavar="FOLDER",

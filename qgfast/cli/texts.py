@@ -50,8 +50,8 @@ def _sentence_model(args: Namespace, need: str) -> Model:
 def _explain(args: Namespace) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if args.html or args.pharaoh or args.extra:
-        model = _sentence_model(args, "--html, --pharaoh or --extra")
+    if args.pharaoh or args.extra:
+        model = _sentence_model(args, "--pharaoh or --extra")
         explanation = model.explain(args.a, args.b, extra=args.extra)
     else:
         explanation = load_model(args).explain(args.a, args.b)

@@ -10,7 +10,8 @@ from qgfast.annotate.batch import resolve_annotator
 from qgfast.errors import InputError, InputTypeError
 from qgfast.model.model import Model
 from qgfast.model.parts import Parts
-from qgfast.storage import Record, StrPath
+from qgfast.phrases.model import PhraseModel
+from qgfast.storage import StrPath
 
 
 def load(path: StrPath | None = None, *, annotator: StrPath | None = None) -> Any:
@@ -20,7 +21,7 @@ def load(path: StrPath | None = None, *, annotator: StrPath | None = None) -> An
     """
     if path is not None and not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"path is {type(path).__name__}; give a saved model's path")
-    readers = {"model": Parts.from_record, "phrases": _phrases}
+    readers = {"model": Parts.from_record, "phrases": PhraseModel.from_record}
     found = _shipped() if path is None else storage.load(path, readers)
     if isinstance(found, Parts):
         return Model(replace(found, annotator=resolve_annotator(annotator)) if annotator else found)
@@ -32,9 +33,3 @@ def load(path: StrPath | None = None, *, annotator: StrPath | None = None) -> An
 @cache
 def _shipped() -> Parts:
     return storage.load(storage.SHIPPED / "model.qg", {"model": Parts.from_record})
-
-
-def _phrases(record: Record) -> Any:
-    from qgfast.phrases.model import PhraseModel
-
-    return PhraseModel.from_record(record)

@@ -28,6 +28,7 @@ from qgfast.lexicon._pairs import Pairs
 from qgfast.model.paired import Paired
 from qgfast.model.parts import Parts
 from qgfast.parallel import thread_count
+from qgfast.phrases.fluency import grammaticality
 from qgfast.ranking import Ranked
 from qgfast.scores.calibration import refit, threshold_for
 from qgfast.scores.columns import as_extra, as_labels, extra_errors, extra_names
@@ -96,8 +97,6 @@ class Model:
 
             list(paired.map(fill, n_jobs, progress))
             if fluency_weight and len(paired.rows):
-                from qgfast.phrases.fluency import grammaticality
-
                 fluency = grammaticality(paired.right.trees[paired.right.rows[paired.rows]])
                 scores[start + paired.rows] *= [p**fluency_weight for p in fluency.tolist()]
         return float(scores[0]) if single else scores
