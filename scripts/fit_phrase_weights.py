@@ -31,7 +31,7 @@ from qgfast.trees.strings import Strings
 # Each kind of example's share of the loss, and the penalty: chosen on PPDB's tuning half.
 SHARES = {
     **{"judged": 8, "revised": 2, "other filler": 0.7, "unrelated": 0.7, "shared word": 0.7},
-    **{"scrambled": 0.3, "negated": 0.3, "other number": 0.3, "antonym": 0.5},
+    **{"scrambled": 1, "negated": 0.3, "other number": 0.3, "antonym": 0.5},
 }
 PENALTY = 2e-3
 LONGEST_EDIT, CONTEXT, COMMON_WORDS = 4, 2, 3000

@@ -78,6 +78,7 @@ def test_combined_scorer_backs_off_where_the_corpus_is_silent(model):
     [
         ("is allowed", "is not allowed", "negation changed"),
         ("for 5 years", "for 8 years", "number changed"),
+        ("bought a house", "house a bought", "order changed"),
         ("increase the tax", "decrease the tax", "antonyms"),
     ],
 )

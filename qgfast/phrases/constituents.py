@@ -14,7 +14,7 @@ from qgfast.trees.trees import Trees
 
 SIMILARITIES = (
     *("characters", "spelling", "words", "lemmas", "synonyms", "related words"),
-    *("antonyms", "negation changed", "number changed"),
+    *("antonyms", "negation changed", "number changed", "order changed"),
 )
 CONTEXTS = ("contexts of source words", "contexts of candidate words")
 CONTENT_WEIGHT, FUNCTION_WEIGHT, PUNCTUATION_WEIGHT = 1.0, 0.3, 0.05
@@ -88,6 +88,7 @@ class WordPairs:
             "antonyms": -self._mutual(self._opposed),
             "negation changed": -(negated[sources] != negated[targets]).astype(float),
             "number changed": -(stray[0] & stray[1]).astype(float),
+            "order changed": -self._reversals(),
         }
 
     def contexts(self, vectors: WordVectors) -> dict[str, np.ndarray]:
@@ -96,6 +97,18 @@ class WordPairs:
         alike = np.maximum(vectors.cosines(ids[self._a], ids[self._b]), self._same_lemma)
         alike[self._opposed] = 0
         return {name: self._coverage(side, alike) for side, name in enumerate(CONTEXTS)}
+
+    def _reversals(self) -> np.ndarray:
+        """Give the share of a source's words that come before the previous one in the candidate.
+
+        Coverage is blind to order. Only words that each side has once can be followed.
+        """
+        left, right = (cells[self._same_lemma] for cells in self._cells)
+        once = (np.bincount(left)[left] == 1) & (np.bincount(right)[right] == 1)
+        # Positions run on from pair to pair, so the step between two pairs is never backwards.
+        backwards = left[once][1:][np.diff(right[once]) < 0]
+        lengths = np.bincount(self._rows[0])
+        return np.bincount(self._rows[0][backwards], minlength=len(lengths)) / lengths
 
     def _same(self, strings: Strings) -> np.ndarray:
         hashes = strings.hashes()
