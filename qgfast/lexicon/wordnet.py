@@ -37,6 +37,7 @@ _RULES = {pos: [rule.split(":") for rule in rules.split()] for pos, rules in _EN
 class Synset:
     lemmas: list[Lemma]
     satellite: bool
+    topic: int  # the number of its lexicographer file
     pointers: list[tuple[str, tuple[str, str], int, int]]  # symbol, synset, source and target word
 
 
@@ -108,4 +109,4 @@ def _synset(line: str, pos: str) -> Synset:
         key = (offset, kind.replace("s", "a"))
         pointers.append((symbol, key, int(words[:2], 16), int(words[2:], 16)))
     lemmas = [(word.lower().partition("(")[0], pos) for word in fields[4:end:2]]
-    return Synset(lemmas, fields[2] == "s", pointers)
+    return Synset(lemmas, fields[2] == "s", int(fields[1]), pointers)

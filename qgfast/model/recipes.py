@@ -18,7 +18,7 @@ from qgfast.model.parts import Parts
 from qgfast.model.splits import folds
 from qgfast.scores.calibration import fit_logistic
 
-_FOLDS = 4
+_FOLDS = 3
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,12 @@ def direction_swap(s: Sentence) -> Iterator[str]:
     for origin in s.where(word="from"):
         start = s.child(origin, "pobj")
         for goal in s.where(word="to into", tag="IN"):
+            if s.rng.random() < 0.4:
+                yield from s.swapped((origin, origin), (goal, goal))
             if start and (end := s.child(goal, "pobj")):
                 yield from s.swapped((s.phrase(start)[0], start), (s.phrase(end)[0], end))
-        yield from s.edited(((origin, origin), "to"))
+        if s.rng.random() < 0.1:
+            yield from s.edited(((origin, origin), "to"))
 
 
 def clause_swap(s: Sentence) -> Iterator[str]:
@@ -117,7 +120,12 @@ def other_word(s: Sentence) -> Iterator[str]:
             yield from s.edited(((i, i), word))
 
 
+def other_thing(s: Sentence) -> Iterator[str]:
+    for i in s.where(tag="NN NNS"):
+        yield from s.replaced(i, s.stock.by_topic[s.stock.topics.get(s.tokens[i].lemma, 0)])
+
+
 EDITS: dict[Edit, float] = {
     role_swap: 3, argument_swap: 0.7, direction_swap: 4, clause_swap: 2, negation: 1.2, number: 1.5,
-    entity: 1.2, antonym: 1.5, modality: 2, omission: 1.5, other_word: 0.7,
+    entity: 1.2, antonym: 1.5, modality: 2, omission: 1.5, other_thing: 0.7, other_word: 0.2,
 }  # fmt: skip

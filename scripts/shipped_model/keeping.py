@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 
 from qgfast.lexicon.numerals import CARDINALS
-from scripts.shipped_model.sentence import Edit, Sentence
+from scripts.shipped_model.sentence import Edit, Range, Sentence
 
 CONTENT_TAGS = "NN NNS VB VBD VBG VBN VBP VBZ JJ RB"
 _OBJECT_CASE = {"I": "me", "we": "us", "he": "him", "she": "her", "they": "them"}
 _SUBJECT_CASE = {case: word for word, case in _OBJECT_CASE.items()}
+_SYMMETRIC = "married,met,met with,borders,resembles,is similar to,differs from,collaborated with"
+_TRADES = {words: words for words in _SYMMETRIC.split(",")} | {
+    "is larger than": "is smaller than", "is older than": "is younger than",
+    "is north of": "is south of", "is above": "is below", "preceded": "followed",
+    "beat": "lost to", "came before": "came after", "sold it to": "bought it from",
+}  # fmt: skip
 _WORDINGS = {
     "n't": ["not"], "%": [" percent", " per cent"], "percent": ["per cent"],
     "must": ["has to", "needs to", "is required to"], "should": ["ought to"],
@@ -65,12 +71,29 @@ def conjuncts(s: Sentence) -> Iterator[str]:
             yield from s.swapped((s.phrase(first)[0], first), s.phrase(second))
 
 
-def symmetric(s: Sentence) -> Iterator[str]:
-    for verb in s.where(lemma="marry meet border resemble be"):
-        subject, other = s.child(verb, "nsubj"), s.child(verb, "dobj attr")
-        if subject is not None and other and s.tokens[subject].tag == "NNP":
-            if s.tokens[verb].lemma != "be" or s.text(s.phrase(other)).startswith("the "):
-                yield from s.swapped(s.phrase(subject), s.phrase(other))
+def _arguments(s: Sentence) -> Iterator[tuple[Range, Range, Range]]:
+    """Yield the subject, the verb group and the object of a simple main clause."""
+    for verb in s.where(label="ROOT"):
+        subject, link = s.child(verb, "nsubj nsubjpass"), s.child(verb, "acomp prep")
+        other = s.child(verb, "dobj attr")
+        while other is None and link is not None:
+            other, link = s.child(link, "pobj"), s.child(link, "prep")
+        if subject is not None and other and s.tokens[subject].tag.startswith("NN"):
+            first, second = s.phrase(subject), (s.phrase(other)[0], other)
+            if first[1] + 1 < second[0]:
+                yield first, (first[1] + 1, second[0] - 1), second
+
+
+def relate(s: Sentence) -> Iterator[str]:
+    """Not itself a paraphrase: it gives a sentence a predicate that `trade` can work on."""
+    for _, verb, _ in _arguments(s):
+        yield from s.edited((verb, s.rng.choice(list(_TRADES))))
+
+
+def trade(s: Sentence) -> Iterator[str]:
+    for first, verb, second in _arguments(s):
+        if converse := _TRADES.get(s.text(verb)):
+            yield from s.edited((first, s.text(second)), (verb, converse), (second, s.text(first)))
 
 
 def reorder(s: Sentence) -> Iterator[str]:
@@ -112,6 +135,6 @@ def denied_opposite(s: Sentence) -> Iterator[str]:
 
 
 EDITS: dict[Edit, float] = {
-    passive: 4, dative: 6, possessive: 2, conjuncts: 1.5, symmetric: 1.5, reorder: 2, synonym: 3,
+    passive: 4, dative: 6, possessive: 2, conjuncts: 1.5, reorder: 2, synonym: 3,
     number_format: 1.5, wording: 1.5, denied_opposite: 1,
 }  # fmt: skip

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from qgfast.annotate.builtin import BuiltinAnnotator
 from qgfast.experts.changes import contrasts
-from qgfast.experts.changes._cues import Match
-from qgfast.experts.changes.cues import sets_of, wordnet_pairs
+from qgfast.experts.changes.cues import sets_of
+from qgfast.experts.changes.from_wordnet import concrete_nouns, direct_antonyms
 from qgfast.lexicon.wordnet import WordNet
 from scripts.shipped_model import breaking, corpora, keeping
 from scripts.shipped_model.corpora import Pair
@@ -29,6 +29,7 @@ class Editor:
     def __init__(self, data: Path, wordnet: WordNet, texts: Sequence[str], seed: int) -> None:
         self.rng, self.annotator = random.Random(seed), BuiltinAnnotator.shipped()
         synonyms, opposites = defaultdict(list), defaultdict(list)
+        self.loose: dict[str, list[str]] = defaultdict(list)
         for groups in sets_of(contrasts.OPPOSITES + contrasts.SYNONYMS.lstrip()):
             for group in groups:
                 for word in group:
@@ -37,10 +38,18 @@ class Editor:
         for _, _, word, substitute, share in corpora.substitutes(data):
             if share >= 0.6:
                 synonyms[word.lower()].append(substitute.replace(" ", "_"))
-        for a, b, match in wordnet_pairs(wordnet):
-            if match == Match["OPPOSITE"]:
-                opposites[a].append(b)
-        self.stock = Stock(self.annotator.annotate(texts), dict(synonyms), dict(opposites))
+            elif 0.2 <= share < 0.5:
+                self.loose[word.lower()].append(substitute.replace(" ", "_"))
+        for a, b, _ in direct_antonyms(wordnet):
+            opposites[a].append(b)
+        lists = dict(synonyms), dict(opposites), concrete_nouns(wordnet)
+        self.stock = Stock(self.annotator.annotate(texts), *lists)
+
+    def loose_synonym(self, s: Sentence) -> Iterator[str]:
+        """Use a substitute that only some raters accepted, and that the word lists therefore lack."""
+        for i in s.where(tag=keeping.CONTENT_TAGS):
+            if s.tokens[i].lemma not in ("be", "have", "do", "not"):
+                yield from s.replaced(i, self.loose[s.tokens[i].lemma])
 
     def apply(
         self, pairs: Sequence[Pair], edits: Mapping[Edit, float], times: int = 1
@@ -83,11 +92,18 @@ def make_pools(data: Path, wordnet: WordNet, size: int, seed: int = 0) -> dict[s
     reworded = [pair for pair in revised if _shared(*pair) < 0.6]
     natural = some(taught, size // 3) + some(revised, size // 3) + some(reworded, size // 3)
     keep, harm = keeping.EDITS, breaking.EDITS
+    related = editor.apply(copies(), {keeping.relate: 1})
+    traded = editor.apply([(text, text) for _, text in related], {keeping.trade: 1})
+    journeys = some([(s, s) for s in wikipedia if " from " in s and " to " in s and len(s) < 110])
+    reversed_ = editor.apply(journeys, {breaking.direction_swap: 1})
+    loose = editor.apply([p for p in copies() if len(p[0]) < 90], {editor.loose_synonym: 1})
     neighbours = [pair for article in some(articles) for pair in pairwise(article[:4])]
     return {
         "identical": Pool(1, copies()),
         "kept once": Pool(1, editor.apply(copies(), keep)),
         "kept thrice": Pool(1, editor.apply(copies(), keep, 3)),
+        "traded": Pool(1, some(traded + editor.apply(traded, keep))),
+        "loose": Pool(1, some(loose + editor.apply(loose, keep | {editor.loose_synonym: 3}, 2))),
         "onestop": Pool(1, some(taught)),
         "revised": Pool(1, some(revised)),
         "reworded": Pool(1, some(reworded)),
@@ -95,6 +111,7 @@ def make_pools(data: Path, wordnet: WordNet, size: int, seed: int = 0) -> dict[s
         "broken": Pool(0, editor.apply(copies(), harm)),
         "broken and kept": Pool(0, editor.apply(editor.apply(copies(), harm), keep, 2)),
         "broken rewrite": Pool(0, editor.apply(some(natural), harm)),
+        "reversed": Pool(0, some(reversed_ + editor.apply(reversed_, keep))),
         "half": Pool(0, [(whole, rng.choice(parts)) for whole, parts in some(split)]),
         "overlapping": Pool(0, _overlapping(editor, some(natural))),
         "similar": Pool(0, some(_nearest(articles, size, rng))),

@@ -18,9 +18,14 @@ class Stock:
     """Words to edit with, as a corpus uses them."""
 
     def __init__(
-        self, trees: Trees, synonyms: dict[str, list[str]], opposites: dict[str, list[str]]
-    ):
-        self.synonyms, self.opposites = synonyms, opposites
+        self,
+        trees: Trees,
+        synonyms: dict[str, list[str]],
+        opposites: dict[str, list[str]],
+        topics: dict[str, int],
+    ) -> None:
+        self.synonyms, self.opposites, self.topics = synonyms, opposites, topics
+        self.by_topic: dict[int, list[str]] = defaultdict(list)
         self.forms: dict[tuple[str, str], str] = {}
         self.by_tag: dict[str, list[str]] = defaultdict(list)
         self.by_entity: dict[str, list[str]] = defaultdict(list)
@@ -28,6 +33,8 @@ class Stock:
             for token in tree.tokens:
                 self.forms.setdefault((token.lemma, token.tag), token.word)
                 self.by_tag[token.tag].append(token.word)
+                if token.tag == "NN" and token.lemma in topics:
+                    self.by_topic[topics[token.lemma]].append(token.lemma)
                 if token.tag == "NNP":
                     self.by_entity[token.entity].append(tree.text[token.start : token.end])
 

@@ -29,6 +29,7 @@ cpdef enum Flag:
     HYPHEN = 1048576
     AND = 2097152
     NOR = 4194304
+    THING = 8388608         # a concrete noun
 
 cpdef enum Part:
     NOUN, NAME, VERB, PARTICIPLE, ADJECTIVE, ADVERB, NUMERAL, PRONOUN

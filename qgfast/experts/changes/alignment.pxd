@@ -12,7 +12,7 @@ from qgfast.lexicon._pairs cimport NODES, Pair, Token, mask_of
 from qgfast.trees.hashing cimport combine, hash_bytes
 
 cdef enum:
-    MOST_CANDIDATES = NODES * NODES
+    BY_PHRASE = 32      # added to a Match that holds between the phrases that two words head
 
 
 cdef struct Comparison:
@@ -38,6 +38,12 @@ cdef inline void link(Comparison* s, int i, int j, int match) noexcept nogil:
     s.b.words[j].partner, s.b.words[j].match = i, match
 
 
+cdef inline void excuse(Comparison* s, int x, int y) noexcept nogil:
+    """Note that two of a's words traded places, and that this changed nothing."""
+    s.a.words[x].explained = s.a.words[y].explained = True
+    s.a.words[x].harmless = s.a.words[y].harmless = True
+
+
 cdef inline int descending(const void* first, const void* second) noexcept nogil:
     cdef uint64_t a = (<const uint64_t*> first)[0], b = (<const uint64_t*> second)[0]
     return (a < b) - (a > b)
@@ -58,7 +64,7 @@ cdef inline void accept_best(Comparison* s) noexcept nogil:
         match = s.candidates[n] >> 24 & 0x1F
         if is_free(&s.a.words[i]) and is_free(&s.b.words[j]):
             link(s, i, j, match)
-            if s.candidates[n] >> 29 & 1:
+            if s.candidates[n] >> 24 & BY_PHRASE:
                 explain_phrases(s, i, j)
     s.count = 0
 
@@ -224,15 +230,24 @@ cdef inline int match_by_spelling(
         return c.OPPOSITE
     if front and front == shorter - 1 and short.letters[front] == c'.':
         return c.SPELLING
+    if front > 3 and front == shorter and x.size + y.size == 2 * front + 1:
+        if (y if short == x else x).letters[front] in b"s.":
+            return c.SPELLING
     if not names and (front > 5 or (
         not (x.family and y.family) and shorter > 3 and front + back >= max(x.size, y.size) - 2
     )):
         return c.SPELLING
+    if not names and 2 < front == shorter < max(x.size, y.size) - 3:     # "lab", "laboratory"
+        return c.RELATED
     return c.UNMATCHED
 
 
+cdef inline bint is_lexical(const Word* word) noexcept nogil:
+    return word.content or (word.mood != c.NO_MOOD and word.part < c.NUMERAL)
+
+
 cdef inline int match_by_meaning(const Comparison* s, int i, int j) noexcept nogil:
-    """Return how two different words match, plus 32 if it is by the phrases that they head."""
+    """Return how two different words match, perhaps BY_PHRASE."""
     cdef const Word* x = &s.a.words[i]
     cdef const Word* y = &s.b.words[j]
     cdef int mask = mask_of(s.pair, i, j), spelling, match = c.UNMATCHED
@@ -243,13 +258,13 @@ cdef inline int match_by_meaning(const Comparison* s, int i, int j) noexcept nog
     if y.phrase and match == c.UNMATCHED:
         match = listed_match(s.known, x.key, y.phrase)
     if match != c.UNMATCHED:
-        return match + 32
+        return match + BY_PHRASE
     if x.mood and x.mood == y.mood and not (x.flags ^ y.flags) & c.NEGATIVE:
         return c.EQUIVALENT
     match = listed_match(s.known, x.key, y.key)
     if match != c.UNMATCHED and match != c.ATTESTED:
         return match
-    if not (x.content and y.content) or (x.part == c.NUMERAL and y.part == c.NUMERAL):
+    if not (is_lexical(x) and is_lexical(y)) or (x.part == c.NUMERAL and y.part == c.NUMERAL):
         return match
     if mask & (lexicon.MORPHOLOGICAL | lexicon.SYNONYM):
         return c.INFLECTED if mask & lexicon.MORPHOLOGICAL else c.SYNONYMOUS
@@ -300,7 +315,7 @@ cdef inline void align_different_words(Comparison* s, bint by_meaning) noexcept 
                         propose(s, merit + 2 * (match & 31 != c.RELATED), match, lefts[p], rights[q])
             elif x.content == y.content and (x.content or kin) and not (x.mood or y.mood):
                 merit = context(s, lefts[p], rights[q]) + 2 * kin + (x.part == y.part)
-                merit += 4 * (x.part == c.NAME and y.part == c.NAME)
+                merit += x.part == c.NAME and y.part == c.NAME
                 if merit > 5:
                     propose(s, merit, c.SUBSTITUTED, lefts[p], rights[q])
     accept_best(s)

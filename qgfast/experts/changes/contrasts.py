@@ -133,7 +133,7 @@ plaintiff | defendant
 CONVERSES = """
 buy purchase acquire | sell
 lend loan | borrow
-give send hand | receive get
+give send hand | receive
 win beat defeat | lose
 precede | follow succeed
 lead | trail follow
@@ -169,7 +169,7 @@ salt | sugar | pepper | flour | butter
 
 QUANTITIES = """
 all entire whole | most | many | some several | few | both
-always invariably | usually normally generally typically | often frequently | sometimes \
+always invariably | usually normally generally typically often frequently | sometimes \
     occasionally | rarely seldom
 more_than over above exceed | less_than under below
 at_least | at_most | exactly

@@ -20,7 +20,6 @@ from qgfast.experts.changes._cues import (
     pair_key,
 )
 from qgfast.lexicon.numerals import CARDINALS, MULTIPLIERS, ORDINALS
-from qgfast.lexicon.wordnet import WordNet
 from qgfast.storage import Record
 
 # The `Cue` struct of _cues.pxd.
@@ -32,10 +31,12 @@ CUE = np.dtype(
 Listed = tuple[str, str, int]  # two lemmas or phrases, and how they match
 
 
-def compile_cues(further: Iterable[Listed] = ()) -> Record:
+def compile_cues(further: Iterable[Listed] = (), things: Iterable[str] = ()) -> Record:
     """Build the tables. Later entries win, so the lists here override `further` ones."""
     matches = {(min(a, b), max(a, b)): match for a, b, match in [*further, *_listed_pairs()]}
     cues = _function_words()
+    for entry in things:
+        cues[entry]["flags"] |= Flag["THING"]
     for entry in {entry for pair in matches for entry in pair if "_" in entry}:
         cues[entry]  # a phrase is looked for only if it has a cue
     for entry in [entry for entry in cues if entry.count("_") == 2]:
@@ -58,22 +59,6 @@ def compile_cues(further: Iterable[Listed] = ()) -> Record:
         "pair_matches": np.array([pairs[key] for key in sorted(pairs)], np.uint8),
     }
     return Record(arrays=arrays)
-
-
-def wordnet_pairs(wordnet: WordNet) -> Iterator[Listed]:
-    """Yield what the lexicon's masks cannot say: two-word synonyms, and direct antonyms."""
-    for synset in wordnet.synsets.values():
-        lemmas = [lemma for lemma, _ in synset.lemmas if lemma.count("_") < 2]
-        for a, b in combinations(lemmas, 2):
-            if "_" in a + b and ("_" not in a or "_" not in b or synset.lemmas[0][1] == "v"):
-                if set(a.split("_")).isdisjoint(b.split("_")):
-                    yield a, b, Match["SYNONYMOUS"]
-    for synset in wordnet.synsets.values():
-        for symbol, key, source, target in synset.pointers:
-            if symbol == "!" and source:
-                a, b = synset.lemmas[source - 1][0], wordnet.synsets[key].lemmas[target - 1][0]
-                if "_" not in a + b:
-                    yield a, b, Match["OPPOSITE"]
 
 
 def sets_of(listing: str) -> list[list[list[str]]]:

@@ -28,7 +28,7 @@ cdef struct Joint:
     float hard_findings
     float matches[8]                           # content words by how they match, up to RELATED
     float substituted[7]                       # by part of speech
-    float substituted_pronouns, substituted_adpositions, rarest_substitution
+    float substituted_things, substituted_pronouns, substituted_adpositions, rarest_substitution
     float moved[7]                             # content words with a new governor or role
     float moved_share, recast_arguments, new_neighbours, new_content_neighbours, new_name_neighbours
     float crossing_share, breaks, break_share, voice_changes, form_changes
@@ -125,17 +125,21 @@ cdef inline void measure_links(const Comparison* s, Joint* out) noexcept nogil:
     cdef int i, k, part, previous = 0, linked = 0, contents = 0
     cdef const Word* x
     cdef const Word* y
+    cdef bint excused = False
+    for i in range(1, s.a.size + 1):
+        excused |= s.a.words[i].harmless
     for i in range(1, s.a.size + 1):
         x = &s.a.words[i]
         if not x.partner or x.part == c.PUNCTUATION:
             continue
         y, part = &s.b.words[x.partner], min(x.part, s.b.words[x.partner].part, <int> c.NUMERAL)
         linked += 1
-        out.breaks += not previous < x.partner <= previous + 2
+        out.breaks += not (excused or previous < x.partner <= previous + 2)
         previous = x.partner
         if x.match == c.SUBSTITUTED and not (x.explained or y.explained):
             if x.content:
                 out.substituted[part] += 1
+                out.substituted_things += x.flags & y.flags & c.THING != 0 and part == c.NOUN
                 out.rarest_substitution = max(out.rarest_substitution, min(x.weight, y.weight))
             out.substituted_pronouns += x.part == c.PRONOUN and not x.content
             out.substituted_adpositions += x.part == c.ADPOSITION and not x.content
@@ -145,6 +149,8 @@ cdef inline void measure_links(const Comparison* s, Joint* out) noexcept nogil:
         out.matches[x.match] += 1
         out.voice_changes += x.passive != y.passive
         out.form_changes += family(x) != family(y)
+        if excused:     # the new order is accounted for; any further swap is a finding
+            continue
         if not holds(s, x.edges[0], x.partner, -1, -1):
             out.moved[part] += 1
             out.moved_share += 1

@@ -10,7 +10,8 @@ FLAGS = {
         ltd ltd. plc it itself themselves himself herself thing time way kind sort type total
         respectively namely currently additionally furthermore moreover meanwhile nevertheless
         besides anyway oh yes yeah okay ok like as exactly precisely altogether overall together
-        able capable 's ' per locate situate someone something anyone anything""",
+        able capable 's ' per locate situate someone something anyone anything
+        regard regarding concerning""",
     "NEGATOR": """not no never none nobody nothing nowhere neither nor without unless hardly
         scarcely barely non""",
     "NOR": "nor",
@@ -23,8 +24,9 @@ FLAGS = {
         adjoin neighbor neighbour intersect overlap merge combine mix blend collide collaborate
         cooperate partner correspond coincide alternate differ different similar identical
         comparable parallel adjacent near next close opposite related akin synonymous compatible
-        consistent connect link associate unite join team compete argue quarrel chat converse
-        negotiate debate interact exchange swap trade play_against speak_with talk_with agree_with
+        same unlike
+        consistent connect link associate unite team compete argue quarrel chat converse
+        negotiate debate interact exchange swap trade
         brother sister sibling cousin twin spouse friend colleague classmate roommate teammate
         coworker ally rival enemy opponent relative contemporary distance engage reconcile versus""",
     "RELATIVE": "who whom which that",
@@ -54,9 +56,10 @@ MOODS = {
         mandatory compulsory necessary optional unnecessary""",
     "ADVICE": "should ought suppose advisable advise recommend",
     "POSSIBILITY": """may might can could possibly perhaps maybe possible potentially able unable
-        capable incapable impossible allow allowed permit permissible forbid forbidden prohibit""",
+        capable incapable impossible allow allowed permit permissible authorize authorise
+        entitle forbid forbidden prohibit""",
     "LIKELIHOOD": "probably likely unlikely probable presumably expect",
-    "CERTAINTY": "definitely certainly surely undoubtedly",
+    "CERTAINTY": "definitely certainly surely undoubtedly certain",
     "FUTURE": "will would go",
     "HEARSAY": "allegedly reportedly supposedly apparently seemingly purportedly seem appear",
     "ATTEMPT": "try attempt plan intend hope want aim",
@@ -118,7 +121,8 @@ ALIASES = """
 PHRASES = "more_than less_than at_least at_most instead_of"
 
 MONTHS = """january jan jan.|february feb feb.|march mar.|april apr apr.|may|june jun.|july jul.|
-    august aug aug.|september sep sep. sept sept.|october oct oct.|november nov nov.|december dec dec."""
+    august aug aug.|september sep sep. sept sept.|october oct oct.|november nov nov.|
+    december dec dec."""
 OTHER_NUMBERS = {
     "CARDINAL": {"once": 1, "twice": 2, "thrice": 3, "single": 1},
     "MULTIPLIER": {"dozen": 12, "k": 1e3, "mn": 1e6, "mln": 1e6, "bn": 1e9, "bln": 1e9},

@@ -30,4 +30,8 @@ def fit_forest(features: np.ndarray, labels: np.ndarray, weights: np.ndarray, se
         early_stopping=False,
         random_state=seed,
     )
-    return Forest.from_classifier(classifier.fit(features, labels, sample_weight=weights))
+    # A label between 0 and 1 is given as two rows that share its weight.
+    shares = np.concatenate([weights * labels, weights * (1 - labels)])
+    rows = np.flatnonzero(shares)
+    classifier.fit(features[rows % len(labels)], rows < len(labels), sample_weight=shares[rows])
+    return Forest.from_classifier(classifier)

@@ -3,7 +3,7 @@
 from libc.stdint cimport int16_t
 
 from qgfast.experts.changes cimport _cues as c
-from qgfast.experts.changes.alignment cimport Comparison, agrees
+from qgfast.experts.changes.alignment cimport Comparison, agrees, excuse, link
 from qgfast.experts.changes.reading cimport Reading, Word, is_verb
 from qgfast.experts.changes.report cimport Extent, Report, gap_for, record, word_extent
 from qgfast.lexicon._pairs cimport NODES
@@ -94,19 +94,20 @@ cdef inline bint is_converse(Comparison* s, int i, int j) noexcept nogil:
         return False
     if not (x and y and agrees(&s.a.words[x]) and agrees(&s.b.words[y])) or s.a.words[x].partner == y:
         return False
-    s.a.words[x].explained = s.a.words[s.b.words[y].partner].explained = True
+    excuse(s, x, s.b.words[y].partner)
     return True
 
 
 cdef inline void find_opposites(
     Comparison* s, Report* report, Markers* a, Markers* b
 ) noexcept nogil:
-    cdef int i, j
+    cdef int i, j, found
     cdef Word* word
     for i in range(1, s.a.size + 1):
         word, j = &s.a.words[i], s.a.words[i].partner
         if word.match != c.OPPOSITE and word.match != c.CONVERSE:
             continue
+        found = report.kinds[<int> c.ANTONYM_CHANGE]
         if spend_negator(s.a, a, i) or spend_negator(s.b, b, j):
             report.notes.cancelled_negations += 1
         elif is_converse(s, i, j):
@@ -114,6 +115,8 @@ cdef inline void find_opposites(
         else:
             record(report, c.ANTONYM_CHANGE, word_extent(s.a, i), word_extent(s.b, j))
         word.explained = s.b.words[j].explained = True
+        if report.kinds[<int> c.ANTONYM_CHANGE] == found:
+            link(s, i, j, c.EQUIVALENT)
 
 
 cdef inline void record_one_sided(

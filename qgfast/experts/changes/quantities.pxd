@@ -1,5 +1,5 @@
 # Numbers, units and dates by value: 15 and fifteen, 5% and 5 percent, an hour and 60 minutes.
-from libc.math cimport fabs
+from libc.math cimport fabs, floor
 from libc.stdint cimport uint8_t
 
 from qgfast.experts.changes cimport _cues as c
@@ -60,7 +60,9 @@ cdef inline Quantity* add_quantity(
     for i in range(first, last + 1):
         r.words[i].absorbed, r.words[i].content = i != head, i == head
         r.words[i].part = c.NUMERAL
-    r.quantities[r.quantity_count] = Quantity(value, value, first, head, last, 0, dimension, False)
+    r.quantities[r.quantity_count] = Quantity(
+        value, value, first, head, last, 0, dimension, False, False
+    )
     r.quantity_count += 1
     return &r.quantities[r.quantity_count - 1]
 
@@ -139,15 +141,16 @@ cdef inline void attach_unit(Reading* r, Quantity* q) noexcept nogil:
     at += q.dimension == c.RATIO and is_of(r, at)       # "a quarter of an hour"
     at += q.dimension == c.RATIO and r.words[at].flags & c.ARTICLE != 0
     cdef const Word* unit = &r.words[at]
+    cdef bint is_m = at <= r.size and spelt(&r.tokens[at], "m")
     if r.words[q.first - 1].flags & c.CURRENCY:
-        if unit.flags & c.UNIT and r.tokens[at].size == 1 and spelt(&r.tokens[at], "m"):
+        if is_m:
             q.value, q.last = q.value * 1e6, at
         q.first -= 1
         set_unit(q, r.words[q.first].dimension, r.words[q.first].value)
         if unit.flags & c.UNIT and unit.dimension == q.dimension:
             q.last = at
     elif unit.flags & c.UNIT and not r.words[q.last].flags & c.ORDINAL:
-        q.last = at
+        q.last, q.in_m = at, is_m
         set_unit(q, unit.dimension, 1 if unit.flags & c.ORDINAL else unit.value)    # "second"
 
 
@@ -178,6 +181,8 @@ cdef inline int read_quantity(
             return i
         if figures.count == 2 and figures.separator == c':':
             value += figures.fields[1] / 60
+        elif r.words[i + 1].dimension == c.CLOCK and token.size > 3:     # "8.30 pm"
+            value = floor(value) + floor(value % 1 * 100 + 0.5) / 60
         elif figures.count == 2 and figures.fields[1]:
             value, fraction = value / figures.fields[1], True
         if suffix and suffix.flags & c.MULTIPLIER:
@@ -229,6 +234,8 @@ cdef inline double distance(double a, double b) noexcept nogil:
 
 cdef inline bint same_quantity(const Quantity* a, const Quantity* b) noexcept nogil:
     """A bare number matches the same number in any unit. Conversions may be rounded by 2%."""
+    if a.in_m != b.in_m and a.value * (1e6 if a.in_m else 1e-6) == b.value:
+        return True
     if a.dimension == b.dimension:
         if a.dimension >= c.FIRST_LISTED and (
             distance(a.canonical * b.value, b.canonical * a.value) > 1e-9     # in different units

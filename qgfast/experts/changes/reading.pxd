@@ -33,6 +33,7 @@ cdef struct Word:
     bint passive, has_object, coordinated
     bint content
     bint absorbed           # a piece of a number or phrase that another word stands for
+    bint harmless           # it traded places where that changes nothing
     bint explained          # accounted for by a finding, or by an equivalent on the other side
 
 
@@ -40,6 +41,7 @@ cdef struct Quantity:
     double value, canonical
     int16_t first, head, last, partner
     uint8_t dimension
+    bint in_m               # "5m" may be metres or millions
     bint weak               # "a" or "one", which need not be counting anything
 
 
@@ -103,8 +105,8 @@ cdef inline void classify(const Knowledge* known, Reading* r) noexcept nogil:
             known.names[token.entity] and word.part in (c.NOUN, c.ADJECTIVE)
         ):
             word.part = c.NAME
-        if word.part == c.NAME or (word.part == c.NOUN and word.flags & c.LIGHT):
-            word.mood = c.NO_MOOD   # "May", "a will"
+        if word.part <= c.NAME or (word.part == c.ADJECTIVE and word.arc == c.MODIFIER):
+            word.mood = c.NO_MOOD   # "May", "a plan", "possible causes"
 
 
 cdef inline void find_phrases(const Knowledge* known, Reading* r) noexcept nogil:
@@ -136,6 +138,7 @@ cdef inline void find_phrases(const Knowledge* known, Reading* r) noexcept nogil
             for j in range(i, last + 1):
                 take_cue(&r.words[j], cue)
                 r.words[j].absorbed = j != head
+                r.words[j].part = c.ADVERB if cue.flags & c.MEANINGFUL else c.ADPOSITION
                 r.words[j].other_half = last if head == i else i
                 if j != head:
                     r.words[j].flags, r.words[j].mood = c.LIGHT, c.NO_MOOD
@@ -157,6 +160,11 @@ cdef inline void weigh_content(Reading* r) noexcept nogil:
                 word.mood, word.flags = c.NO_MOOD, word.flags & ~c.NEGATIVE
         if word.flags & c.NEGATOR and r.words[i + 1].part == c.NUMERAL and word.part <= c.NAME:
             word.flags = c.LIGHT    # "No 5"
+        if word.flags & c.NEGATOR and word.part == c.DETERMINER and word.arc == c.OTHER_ARC and (
+            r.words[i + 1].part == c.PUNCTUATION and not r.words[i + 1].flags & c.HYPHEN
+            and r.size > 3
+        ):
+            word.flags = c.LIGHT    # "No, it is"
         word.content = not word.absorbed and not word.mood and (
             word.flags & c.MEANINGFUL != 0
             or (word.part < c.PRONOUN and word.arc != c.HELPER and word.arc != c.PASSIVE_AUXILIARY

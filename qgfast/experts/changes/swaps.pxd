@@ -2,7 +2,7 @@
 from libc.stdint cimport int16_t
 
 from qgfast.experts.changes cimport _cues as c
-from qgfast.experts.changes.alignment cimport Comparison, agrees, family
+from qgfast.experts.changes.alignment cimport Comparison, agrees, excuse, family
 from qgfast.experts.changes.reading cimport Edge, Reading, Word, is_nominal, is_verb
 from qgfast.experts.changes.report cimport Report, record, spanning, word_extent
 from qgfast.lexicon._pairs cimport NODES
@@ -82,6 +82,8 @@ cdef inline void judge_swap(
             return
     if is_symmetric(s.a, first, second) or is_symmetric(s.b, p.edges[0], q.edges[0]):
         report.notes.symmetric_swaps += 1
+        if not s.a.words[first.governor].flags & c.COPULA or first.governor != second.governor:
+            excuse(s, x, y)
     elif is_verb(u) and is_verb(v) and (first.governor == y or second.governor == x):
         if not s.a.words[u.marker if first.governor == y else v.marker].flags & c.ORDERED:
             return
@@ -179,6 +181,8 @@ cdef inline void judge_exchange(
     cdef Word* u = &s.a.words[first]
     cdef Word* v = &s.a.words[second]
     cdef bint between = False, from_to = False, only_joined = True, joined = False, symmetric = False
+    if u.harmless or v.harmless:
+        return
     for i in range(x_end + 1, y):
         joined |= s.a.words[i].part == c.CONJUNCTION
         from_to |= s.a.words[i].role == c.GOAL and s.a.words[x - 1].role == c.ORIGIN

@@ -1,0 +1,72 @@
+"""How many pairs to take from each pool, and how far to trust their labels."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from qgfast.model.fitting import Examples
+from qgfast.model.recipes import Plan
+from qgfast.model.training import make_plan
+from scripts.shipped_model.corpora import Pair
+from scripts.shipped_model.pools import Pool
+
+POOL_SIZE = 10_000
+_SIZES = {
+    "identical": 600, "kept once": 3000, "kept thrice": 2500, "traded": 600, "loose": 1200,
+    "onestop": 3000, "revised": 2000, "reworded": 2500, "split": 800,
+    "broken": 3500, "broken and kept": 2500, "broken rewrite": 2000, "reversed": 500, "half": 600,
+    "overlapping": 1000, "similar": 2000, "neighbouring": 500, "unrelated": 500,
+}  # fmt: skip
+_PENALTY = 6
+
+
+@dataclass(frozen=True)
+class Mix:
+    """With `graded`, a label that no rater gave is a probability that falls as more words change."""
+
+    sizes: Mapping[str, int] = field(default_factory=lambda: _SIZES)
+    graded: bool = True
+    paws_weight: float = 2
+
+    def plan(
+        self, pools: Mapping[str, Pool], paws: list[Pair], paws_labels: np.ndarray, n_jobs: int
+    ) -> Plan:
+        pairs, hard, soft = list(paws), paws_labels.tolist(), paws_labels.tolist()
+        for name, size in self.sizes.items():
+            label, chosen = pools[name].label, pools[name].pairs[:size]
+            pairs += chosen
+            hard += [label] * len(chosen)
+            soft += [_graded(label, *pair) if self.graded else label for pair in chosen]
+        labels, weights = np.array(soft, float), np.ones(len(soft))
+        weights[: len(paws)] = self.paws_weight
+        left, right = zip(*pairs, strict=True)
+        plan = make_plan(left, right, hard, penalty=_PENALTY, n_jobs=n_jobs, progress=True)
+
+        def regraded(examples: Examples) -> Examples:
+            rows = examples.paired.rows
+            return replace(examples, labels=labels[rows], weights=weights[rows])
+
+        parts = {name: regraded(getattr(plan, name)) for name in ("train", "dev", "final")}
+        return replace(plan, train=parts["train"], dev=parts["dev"], final=parts["final"])
+
+
+SHIPPED = Mix()
+_NATURAL = ("onestop", "revised", "reworded", "split", "similar", "neighbouring", "unrelated")
+COMPARED = {
+    "PAWS alone": Mix({}),
+    "PAWS and unedited corpus pairs": Mix({name: _SIZES[name] for name in _NATURAL}, graded=False),
+    "every pool, labels 0 and 1": Mix(graded=False),
+    "graded labels, no loose synonyms": Mix(_SIZES | {"loose": 0}),
+    "graded labels, many loose synonyms": Mix(_SIZES | {"loose": 4000}),
+    "graded labels (shipped)": SHIPPED,
+}
+
+
+def _graded(label: int, a: str, b: str) -> float:
+    first, second = (Counter(re.findall(r"\w+", text.lower())) for text in (a, b))
+    longer = max(first.total(), second.total())
+    changed = (longer - (first & second).total()) / (longer + 18)
+    return float(1 / (1 + np.exp(-(6 - 17.5 * changed if label else -1 - 13 * changed))))
