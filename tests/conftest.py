@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import qgfast
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -28,3 +30,14 @@ def nlp():
     if importlib.util.find_spec("en_core_web_sm") is None:
         pytest.skip("needs spaCy's en_core_web_sm")
     return importlib.import_module("spacy").load("en_core_web_sm")
+
+
+@pytest.fixture(scope="session")
+def model():
+    return qgfast.load()
+
+
+@pytest.fixture(scope="session")
+def written():
+    """Model-written, model-labelled pairs on which the changes rules were developed."""
+    return qgfast.read_pairs(Path(__file__).parent / "data/development-pairs.tsv")

@@ -85,7 +85,9 @@ cdef void oracle(
     cdef int32_t i, least = size + 2, s0 = nodes[depth].stack, s1 = nodes[depth - 1].stack
     cdef int32_t head = gold_head(gold, s0, size)
     cdef int32_t costs[3]
-    costs[<int> SHIFT], costs[<int> LEFT], costs[<int> RIGHT] = 0, head == s1 or head > b0, head >= b0
+    costs[<int> SHIFT] = 0
+    costs[<int> LEFT] = head == s1 or head > b0
+    costs[<int> RIGHT] = head >= b0
     for i in range(b0, size + 1):
         costs[<int> LEFT] += gold_head(gold, i, size) == s0
         costs[<int> RIGHT] += gold_head(gold, i, size) == s0

@@ -87,7 +87,9 @@ def describe(
                 offsets[i + 1], length = used, used - offsets[i]
                 hashes[i] = hash_bytes(&words[offsets[i]], length)
                 out[i, <int> at.SHAPE] = bucket(shape_of(word, size, &kinds[0]), 1024)
-                out[i, <int> at.PREFIX] = bucket(hash_bytes(&words[offsets[i]], min(length, 3)), 2048)
+                out[i, <int> at.PREFIX] = bucket(
+                    hash_bytes(&words[offsets[i]], min(length, 3)), 2048
+                )
                 out[i, <int> at.SHORT_SUFFIX] = bucket(ending(&words[used], length, 2), 1024)
                 out[i, <int> at.LONG_SUFFIX] = bucket(ending(&words[used], length, 4), 4096)
                 out[i, <int> at.CLASS] = kind_of(&kinds[0], word[0]) & UPPER != 0

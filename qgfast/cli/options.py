@@ -1,11 +1,11 @@
 """Options that several commands share."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 import qgfast
 from qgfast.errors import InputError
+from qgfast.jobs import outputs
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -31,10 +31,6 @@ def add_output(parser: ArgumentParser) -> None:
 
 def check_output(output: str, *inputs: str | None) -> None:
     """Refuse, before any long work, a path that cannot be written or that is an input."""
-    path = Path(output)
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"cannot write {output}; name a file in a folder that exists")
-    if path.exists() and any(
-        name and Path(name).exists() and path.samefile(name) for name in inputs
-    ):
-        raise InputError(f"{output} is also an input; write the result to another file")
+    if not outputs.is_file_output(output):
+        raise InputError(f"cannot write this to {output}; name an ordinary file")
+    outputs.check_output(output, [name for name in inputs if name])

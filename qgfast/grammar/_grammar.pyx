@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.math cimport exp, log1p
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
+from libc.string cimport memset
 
 from qgfast.grammar.configurations cimport MOST_SLOTS
 from qgfast.grammar.inside cimport (
@@ -173,30 +174,33 @@ cdef class Inference:
         self.chart.factors, self.chart.lookup = &self.factors, pairs.lookup
         self.chart.rows = <Both*> self.allocate((pairs.longest + 1) ** 2 * sizeof(Both))
         self.chart.members = <int*> self.allocate(self.factors.configuration_count * sizeof(int))
-        self.memory[len(self.memory) - 1].fill(0)
+        memset(self.chart.members, 0, self.factors.configuration_count * sizeof(int))
 
     cdef void* allocate(self, size) except NULL:
-        array = np.empty(int(size), np.uint8)
-        self.memory.append(array)
-        cdef uint8_t[::1] view = array
+        cdef uint8_t[::1] view = np.empty(int(size), np.uint8)
+        self.memory.append(view)
         return &view[0]
 
-    def score(self, const double[:, ::1] base, double prior, double[:, :, ::1] terms, double[::1] out):
-        """Write Eq. 2's log terms as [pair, direction, class], and the posterior log-odds.
+    cdef void begin(self, Py_ssize_t p, int way) noexcept nogil:
+        """Prepare the chart. Way 0 generates the right text from the left one."""
+        prepare(self.chart, &self.pairs.pairs[p], way != self.pairs.pairs[p].swapped)
 
-        Direction 0 generates the right text from the left one.
-        """
+    def score(
+        self, const double[:, ::1] base, double prior, double[:, :, ::1] terms, double[::1] out
+    ):
+        """Write Eq. 2's log terms as [pair, way, class], and the posterior log-odds."""
         cdef Py_ssize_t p
         cdef int way
         cdef Both term
         with nogil:
             for p in range(self.pairs.size):
                 for way in range(2):
-                    prepare(self.chart, &self.pairs.pairs[p], way != self.pairs.pairs[p].swapped)
+                    self.begin(p, way)
                     term = add(inside(self.chart), same(base_score(self.chart.source, base)))
                     terms[p, way, 0], terms[p, way, 1] = term.p, term.n
                 out[p] = prior + (
-                    log_add(terms[p, 0, 0], terms[p, 1, 0]) - log_add(terms[p, 0, 1], terms[p, 1, 1])
+                    log_add(terms[p, 0, 0], terms[p, 1, 0])
+                    - log_add(terms[p, 0, 1], terms[p, 1, 1])
                 )
 
     def count(self, const double[:, :, ::1] weights, counts):
@@ -211,7 +215,7 @@ cdef class Inference:
                 for way in range(2):
                     weight = Both(weights[p, way, 0], weights[p, way, 1])
                     if abs(weight.p) + abs(weight.n) > 1e-10:
-                        prepare(self.chart, &self.pairs.pairs[p], way != self.pairs.pairs[p].swapped)
+                        self.begin(p, way)
                         inside(self.chart)
                         outside(self.chart, weight, back, &used)
                         count_normalisers(self.chart, back, &used)
@@ -227,12 +231,12 @@ cdef class Inference:
         cdef Py_ssize_t p
         cdef int i, k
         for p in range(self.pairs.size):
-            prepare(self.chart, &self.pairs.pairs[p], self.pairs.pairs[p].swapped)
+            self.begin(p, 0)
             links = np.empty((self.chart.target.size, 3), np.int32)
             posteriors = np.empty((self.chart.target.size, self.chart.circuit.leaves))
             with nogil:
                 viterbi(self.chart, best, choices, &links[0, 0])
-                prepare(self.chart, self.chart.pair, self.chart.backwards)
+                self.begin(p, 0)
                 inside(self.chart)
                 outside(self.chart, same(1), back, &used)
                 for i in range(posteriors.shape[0]):
@@ -244,7 +248,7 @@ cdef class Inference:
         """Return the configuration of every (l, k) in a pair's left text, as the sums encode it."""
         if not 0 <= p < self.pairs.size:
             raise IndexError(p)
-        prepare(self.chart, &self.pairs.pairs[p], self.pairs.pairs[p].swapped)
+        self.begin(p, 0)
         cdef int width = self.chart.circuit.leaves, node, t, slot
         table = np.full((width, width), -1)
         for node in range(width):

@@ -54,7 +54,9 @@ cdef inline Both same(double value) noexcept nogil:
 
 cdef inline mask_t relation(const Chart* c, int k, int i) noexcept nogil:
     """Return the mask from source word k to target word i."""
-    return reverse(mask_of(c.pair, i, k)) if c.backwards else mask_of(c.pair, k, i)
+    return c.lookup.kept & (
+        reverse(mask_of(c.pair, i, k)) if c.backwards else mask_of(c.pair, k, i)
+    )
 
 
 cdef inline double group_weight(const Lookup* x, const Token* word, uint32_t at) noexcept nogil:

@@ -59,7 +59,7 @@ cdef struct Lookup:
     const mask_t* group_masks
     const uint32_t* group_weights
     uint32_t total, unknown
-    mask_t kept
+    mask_t kept                     # the relations not ablated; apply it after any reversal
 
 
 cdef inline mask_t reverse(mask_t mask) noexcept nogil:

@@ -116,7 +116,7 @@ cdef inline void scan(
             j = index.first[(lookup.relatives[at] >> LISTED_BITS) % BUCKETS]
             while j:
                 if other.tokens[j].family == lookup.relatives[at] >> LISTED_BITS:
-                    mask = lookup.relatives[at] & ((1 << LISTED_BITS) - 1) & lookup.kept
+                    mask = lookup.relatives[at] & ((1 << LISTED_BITS) - 1)
                     if backwards:
                         masks[(j - 1) * own.size + i - 1] = reverse(mask)
                     else:
@@ -140,7 +140,7 @@ cdef void relate(const Lookup* lookup, Text a, Text b, Index* index, mask_t* mas
                 if source.word == b.tokens[j].word:
                     row[j - 1] = source.identity
                 elif source.family:
-                    row[j - 1] = lookup.own_masks[source.family] & lookup.kept
+                    row[j - 1] = lookup.own_masks[source.family]
 
 
 cdef class Tables:
@@ -178,11 +178,13 @@ cdef class Tables:
                 look_up(&self.lookup, &both[1])
                 look_up(&self.lookup, &both[2])
                 relate(&self.lookup, Text(&both[0], 1), Text(&both[1], 1), &index, &out[i])
+                out[i] &= self.lookup.kept
 
 
 cdef Columns columns_of(trees, maps) except *:
     cdef Columns c
-    c.bounds, c.heads = <const int64_t*> address(trees.bounds), <const int32_t*> address(trees.heads)
+    c.bounds = <const int64_t*> address(trees.bounds)
+    c.heads = <const int32_t*> address(trees.heads)
     c.words = <const uint8_t*> address(trees.words.data)
     c.word_offsets = <const int64_t*> address(trees.words.offsets)
     c.lemmas = <const uint8_t*> address(trees.lemmas.data)

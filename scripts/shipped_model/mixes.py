@@ -25,7 +25,7 @@ _PENALTY = 6
 
 @dataclass(frozen=True)
 class Mix:
-    """With `graded`, a label that no rater gave is a probability that falls as more words change."""
+    """With `graded`, a label that no rater gave is a probability, which falls as words change."""
 
     sizes: Mapping[str, int] = field(default_factory=lambda: _SIZES)
     graded: bool = True

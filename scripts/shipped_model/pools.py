@@ -28,7 +28,8 @@ class Pool(NamedTuple):
 class Editor:
     def __init__(self, data: Path, wordnet: WordNet, texts: Sequence[str], seed: int) -> None:
         self.rng, self.annotator = random.Random(seed), BuiltinAnnotator.shipped()
-        synonyms, opposites = defaultdict(list), defaultdict(list)
+        synonyms: dict[str, list[str]] = defaultdict(list)
+        opposites: dict[str, list[str]] = defaultdict(list)
         self.loose: dict[str, list[str]] = defaultdict(list)
         for groups in sets_of(contrasts.OPPOSITES + contrasts.SYNONYMS.lstrip()):
             for group in groups:
@@ -46,7 +47,7 @@ class Editor:
         self.stock = Stock(self.annotator.annotate(texts), *lists)
 
     def loose_synonym(self, s: Sentence) -> Iterator[str]:
-        """Use a substitute that only some raters accepted, and that the word lists therefore lack."""
+        """Use a substitute that only some raters accepted, so that the word lists lack it."""
         for i in s.where(tag=keeping.CONTENT_TAGS):
             if s.tokens[i].lemma not in ("be", "have", "do", "not"):
                 yield from s.replaced(i, self.loose[s.tokens[i].lemma])
@@ -126,8 +127,8 @@ def _shared(a: str, b: str) -> float:
 
 
 def _overlapping(editor: Editor, pairs: list[Pair]) -> list[Pair]:
-    """Cut a different phrase from each side of a paraphrase, so that each says what the other omits."""
-    cut = {breaking.omission: 1.0}
+    """Cut a phrase from each side of a paraphrase, so that each says what the other omits."""
+    cut: dict[Edit, float] = {breaking.omission: 1.0}
     halved = editor.apply([(b, a) for a, b in editor.apply(pairs, cut)], cut)
     return [pair for pair in halved if _shared(*pair) < 0.5]
 

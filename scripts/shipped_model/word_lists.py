@@ -32,7 +32,7 @@ def build_cues(data: Path, wordnet: WordNet) -> Cues:
 
 
 def _attested(data: Path, wordnet: WordNet) -> Iterator[Listed]:
-    """Yield what most of SWORDS' raters accepted, and what editors put in one slot twice or more."""
+    """Yield what most of SWORDS' raters accepted, and what editors put in one slot twice."""
     for _, _, word, substitute, share in corpora.substitutes(data):
         if share >= 0.5 and substitute.count(" ") < 2:
             for lemma, _ in sorted(wordnet.bases(word.lower())):

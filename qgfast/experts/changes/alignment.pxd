@@ -268,7 +268,9 @@ cdef inline int match_by_meaning(const Comparison* s, int i, int j) noexcept nog
         return match
     if mask & (lexicon.MORPHOLOGICAL | lexicon.SYNONYM):
         return c.INFLECTED if mask & lexicon.MORPHOLOGICAL else c.SYNONYMOUS
-    if mask & lexicon.ANTONYM and not mask & (lexicon.SEE_ALSO | lexicon.HYPERNYM | lexicon.HYPONYM):
+    if mask & lexicon.ANTONYM and not mask & (
+        lexicon.SEE_ALSO | lexicon.HYPERNYM | lexicon.HYPONYM
+    ):
         return c.OPPOSITE
     spelling = match_by_spelling(
         s.known, &s.a.tokens[i], &s.b.tokens[j], x.part == c.NAME and y.part == c.NAME
@@ -312,7 +314,8 @@ cdef inline void align_different_words(Comparison* s, bint by_meaning) noexcept 
                     merit = context(s, lefts[p], rights[q])
                     if merit > 1 or (x.content and y.content and (kin or match & 31 < c.RELATED)):
                         merit += 2 * kin + (4 if match & 31 <= c.DERIVATIVE else 0)
-                        propose(s, merit + 2 * (match & 31 != c.RELATED), match, lefts[p], rights[q])
+                        merit += 2 * (match & 31 != c.RELATED)
+                        propose(s, merit, match, lefts[p], rights[q])
             elif x.content == y.content and (x.content or kin) and not (x.mood or y.mood):
                 merit = context(s, lefts[p], rights[q]) + 2 * kin + (x.part == y.part)
                 merit += x.part == c.NAME and y.part == c.NAME

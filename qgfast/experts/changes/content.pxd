@@ -67,8 +67,9 @@ cdef inline void find_missing(Comparison* s, Report* report, Reading* r) noexcep
             i += 1
             continue
         first = last = i
-        while first > 1 and not r.words[first - 1].partner and not r.words[first - 1].explained and (
-            r.words[first - 1].part != c.PUNCTUATION
+        while first > 1 and not (
+            r.words[first - 1].partner or r.words[first - 1].explained
+            or r.words[first - 1].part == c.PUNCTUATION
         ):
             first -= 1
         while i <= r.size and not (agrees(&r.words[i]) or r.words[i].explained):

@@ -52,7 +52,7 @@ def compile_cues(further: Iterable[Listed] = (), things: Iterable[str] = ()) -> 
     for row, entry in enumerate(sorted(cues)):
         for name, value in cues[entry].items():
             table[name][row] = value
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "cue_keys": np.array([_key(entry) for entry in sorted(cues)], np.uint64),
         "cues": table.view(np.uint8).reshape(-1, CUE.itemsize),
         "pair_keys": np.array(sorted(pairs), np.uint64),
@@ -111,7 +111,11 @@ def _function_words() -> dict[str, Any]:
             if entry[0].isdigit():
                 add(group, "UNIT", value=float(entry), dimension=dimension, alias=_key(group[0]))
             group = [] if entry[0].isdigit() else [*group, entry]
-    numerals = {"CARDINAL": CARDINALS, "ORDINAL": ORDINALS, "MULTIPLIER": MULTIPLIERS}
+    numerals: dict[str, Any] = {
+        "CARDINAL": CARDINALS,
+        "ORDINAL": ORDINALS,
+        "MULTIPLIER": MULTIPLIERS,
+    }
     for flag, values in [*numerals.items(), *words.OTHER_NUMBERS.items()]:
         for entry, value in values.items():
             add([entry], flag, value=value)

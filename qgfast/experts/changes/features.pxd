@@ -100,7 +100,8 @@ cdef inline void measure_side(const Reading* r, Side* out) noexcept nogil:
     out.uncovered_share /= weight
     out.uncovered_words_share /= words
     out.inexact_share /= words
-    out.missing_share, out.unplaced_share = out.missing_weight / weight, out.unplaced_weight / weight
+    out.missing_share = out.missing_weight / weight
+    out.unplaced_share = out.unplaced_weight / weight
 
 
 cdef inline int neighbour(const Reading* r, int i, int step, bint content) noexcept nogil:

@@ -28,7 +28,8 @@ FLAGS = {
         consistent connect link associate unite team compete argue quarrel chat converse
         negotiate debate interact exchange swap trade
         brother sister sibling cousin twin spouse friend colleague classmate roommate teammate
-        coworker ally rival enemy opponent relative contemporary distance engage reconcile versus""",
+        coworker ally rival enemy opponent relative contemporary distance engage reconcile
+        versus""",
     "RELATIVE": "who whom which that",
     "COPULA": "be",
     "VAGUE": "about nearly",
@@ -123,7 +124,7 @@ PHRASES = "more_than less_than at_least at_most instead_of"
 MONTHS = """january jan jan.|february feb feb.|march mar.|april apr apr.|may|june jun.|july jul.|
     august aug aug.|september sep sep. sept sept.|october oct oct.|november nov nov.|
     december dec dec."""
-OTHER_NUMBERS = {
+OTHER_NUMBERS: dict[str, dict[str, float]] = {
     "CARDINAL": {"once": 1, "twice": 2, "thrice": 3, "single": 1},
     "MULTIPLIER": {"dozen": 12, "k": 1e3, "mn": 1e6, "mln": 1e6, "bn": 1e9, "bln": 1e9},
     "FRACTION": {"half": 2, "quarter": 4},

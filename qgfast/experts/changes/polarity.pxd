@@ -92,7 +92,7 @@ cdef inline bint is_converse(Comparison* s, int i, int j) noexcept nogil:
         s.a.words[i].match != c.CONVERSE or s.a.words[i].passive != s.b.words[j].passive
     ):
         return False
-    if not (x and y and agrees(&s.a.words[x]) and agrees(&s.b.words[y])) or s.a.words[x].partner == y:
+    if not (agrees(&s.a.words[x]) and agrees(&s.b.words[y])) or s.a.words[x].partner == y:
         return False
     excuse(s, x, s.b.words[y].partner)
     return True

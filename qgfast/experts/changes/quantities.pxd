@@ -169,7 +169,9 @@ cdef inline int read_quantity(
     if started:
         value = figures.fields[0]
         if figures.end < token.size:
-            suffix = cue_of(known, hash_bytes(token.letters + figures.end, token.size - figures.end))
+            suffix = cue_of(
+                known, hash_bytes(token.letters + figures.end, token.size - figures.end)
+            )
         if figures.count == 3 and figures.separator == c'/' and split_dates:
             for k in range(3):
                 add_quantity(r, figures.fields[k], c.UNITLESS, i, i)

@@ -93,9 +93,10 @@ cdef inline void classify(const Knowledge* known, Reading* r) noexcept nogil:
             cue = cue_of(known, token.lemma)
             if cue and cue.flags & (c.MULTIPLIER | c.CARDINAL | c.MONTH):   # "thousands"
                 cue = NULL
-        if cue and not (cue.dimension == c.CLOCK and cue.flags & c.UNIT and word.part == c.VERB) and (
-            not (word.part == c.NAME and cue.alias and not cue.flags & c.UNIT)
-        ):  # not the verb "am", nor the name "US"
+        if cue and not (
+            (word.part == c.VERB and cue.dimension == c.CLOCK and cue.flags & c.UNIT)   # "am"
+            or (word.part == c.NAME and cue.alias and not cue.flags & c.UNIT)           # "US"
+        ):
             take_cue(word, cue)
         if word.flags & c.HYPHEN:
             word.part = c.PUNCTUATION

@@ -40,16 +40,16 @@ cdef inline void record(Report* report, int kind, Extent a, Extent b) noexcept n
     report.kinds[kind] += 1
 
 
+cdef inline bint continues_name(const Reading* r, int i) noexcept nogil:
+    return r.words[i].part == c.NAME == r.words[i + 1].part and r.words[i].arc == c.COMPOUND
+
+
 cdef inline Extent word_extent(const Reading* r, int i) noexcept nogil:
     """Cover a word with the rest of its name, number or fixed phrase."""
     cdef int first = i, last = i
-    while first > 1 and (r.words[first - 1].absorbed or (
-        r.words[first - 1].part == c.NAME == r.words[i].part and r.words[first - 1].arc == c.COMPOUND
-    )):
+    while first > 1 and (r.words[first - 1].absorbed or continues_name(r, first - 1)):
         first -= 1
-    while last < r.size and (r.words[last + 1].absorbed or (
-        r.words[last + 1].part == c.NAME == r.words[i].part and r.words[last].arc == c.COMPOUND
-    )):
+    while last < r.size and (r.words[last + 1].absorbed or continues_name(r, last)):
         last += 1
     return Extent(first, last)
 

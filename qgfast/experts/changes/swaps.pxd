@@ -29,18 +29,23 @@ cdef inline bint holds(const Comparison* s, Edge edge, int j, int x, int y) noex
     return False
 
 
+cdef inline bint relates_to(const Reading* r, Edge inner, Edge outer) noexcept nogil:
+    """Tell whether one edge's governor is symmetric and says something of the other's word."""
+    return (
+        r.words[inner.governor].flags & c.SYMMETRIC != 0
+        and r.words[inner.governor].edges[0].governor == outer.governor
+        and outer.role <= c.PATIENT
+    )
+
+
 cdef inline bint is_symmetric(const Reading* r, Edge first, Edge second) noexcept nogil:
     """Recognise "A met B", "A is similar to B" and "A is B"."""
     cdef const Word* g = &r.words[first.governor]
-    cdef const Word* h = &r.words[second.governor]
     if first.governor == second.governor:
         return g.flags & c.SYMMETRIC or (
             g.flags & c.COPULA and first.role + second.role == c.AGENT + c.ATTRIBUTE
         )
-    return (
-        (g.flags & c.SYMMETRIC and g.edges[0].governor == second.governor and second.role <= c.PATIENT)
-        or (h.flags & c.SYMMETRIC and h.edges[0].governor == first.governor and first.role <= c.PATIENT)
-    )
+    return relates_to(r, first, second) or relates_to(r, second, first)
 
 
 cdef inline bint follows_from(const Reading* r, int i) noexcept nogil:
@@ -50,7 +55,9 @@ cdef inline bint follows_from(const Reading* r, int i) noexcept nogil:
     )
 
 
-cdef inline void record_swap(Comparison* s, Report* report, int x, int y, bint direction) noexcept nogil:
+cdef inline void record_swap(
+    Comparison* s, Report* report, int x, int y, bint direction
+) noexcept nogil:
     cdef int p = s.a.words[x].partner, q = s.a.words[y].partner
     s.a.words[x].explained = s.a.words[y].explained = True
     record(
@@ -73,7 +80,7 @@ cdef inline void judge_swap(
         return
     if not (holds(s, first, v.partner, x, y) and holds(s, second, u.partner, x, y)):
         # Parsers often misplace a preposition, so its own word is trusted over its governor.
-        if first.role == second.role or first.role != q.edges[0].role or second.role != p.edges[0].role:
+        if not q.edges[0].role == first.role != second.role == p.edges[0].role:
             return
         if not (is_nominal(u) and is_nominal(v)) or c.QUALITY in (first.role, second.role):
             return
@@ -180,7 +187,8 @@ cdef inline void judge_exchange(
     cdef int i, first = block_head(s.a, x, x_end), second = block_head(s.a, y, y_end)
     cdef Word* u = &s.a.words[first]
     cdef Word* v = &s.a.words[second]
-    cdef bint between = False, from_to = False, only_joined = True, joined = False, symmetric = False
+    cdef bint between = False, from_to = False, only_joined = True
+    cdef bint joined = False, symmetric = False
     if u.harmless or v.harmless:
         return
     for i in range(x_end + 1, y):
