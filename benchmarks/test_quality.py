@@ -24,7 +24,9 @@ def test_agreement_with_spacy(data, mrpc, report, corpus):
     texts = mrpc.left + mrpc.right
     if corpus == "EWT":
         texts = list(qgfast.Trees.from_conllu(data / "ud/en_ewt-ud-test.conllu.gz").texts)
-    ours, theirs = (qgfast.load(annotator=a).parse(texts) for a in ("builtin", "spacy:en_core_web_sm"))
+    ours, theirs = (
+        qgfast.load(annotator=a).parse(texts) for a in ("builtin", "spacy:en_core_web_sm")
+    )
     shares = agreement(ours, theirs)
     report(f"agreement on {corpus} test", ", ".join(f"{k} {v:.2%}" for k, v in shares.items()))
 
@@ -33,17 +35,27 @@ def test_small_edits(data, mrpc, report):
     model = qgfast.load()
     for name, path in (("minimal pairs", data / "minimal-pairs.tsv"), ("fresh pairs", FRESH)):
         pairs = qgfast.read_pairs(path)
-        explanations, kinds = model.explain_all(pairs.left, pairs.right), np.array(pairs.column("kind"))
+        explanations, kinds = (
+            model.explain_all(pairs.left, pairs.right),
+            np.array(pairs.column("kind")),
+        )
         right = np.array([e.score >= 0.5 for e in explanations]) == pairs.labels
-        named = np.array([k in {c.kind for c in e.changes} for k, e in zip(kinds, explanations, strict=True)])
+        named = np.array(
+            [k in {c.kind for c in e.changes} for k, e in zip(kinds, explanations, strict=True)]
+        )
         report(name, f"{right.sum()} of {len(right)}")
         for kind in dict.fromkeys(kinds) if path == FRESH else ():
             rows = kinds == kind
-            report(f"  {kind}", f"{right[rows].sum()} of {rows.sum()}; kind named in {named[rows].sum()}")
+            report(
+                f"  {kind}",
+                f"{right[rows].sum()} of {rows.sum()}; kind named in {named[rows].sum()}",
+            )
     texts = mrpc.left[:1000]
     report("above 0.95 against itself", f"{np.mean(model.score(texts, texts) > 0.95):.1%}")
     others = texts[500:] + texts[:500]
-    report("below 0.05 against an unrelated one", f"{np.mean(model.score(texts, others) < 0.05):.1%}")
+    report(
+        "below 0.05 against an unrelated one", f"{np.mean(model.score(texts, others) < 0.05):.1%}"
+    )
 
 
 def test_peers(data, mrpc, transformer, report):
@@ -66,11 +78,15 @@ def test_peers(data, mrpc, transformer, report):
         scores = [score(mrpc.left, mrpc.right)]
         rate = len(mrpc) / (time.process_time() - start)
         scores += [score(pairs.left, pairs.right) for pairs in (paws, fresh)]
-        judged = zip(("MRPC AUC", "PAWS-X AUC", "fresh pairs AUC"), (mrpc, paws, fresh), scores, strict=True)
+        judged = zip(
+            ("MRPC AUC", "PAWS-X AUC", "fresh pairs AUC"), (mrpc, paws, fresh), scores, strict=True
+        )
         figures = {k: metrics.classification(p.labels, s)["auc"] for k, p, s in judged}
         figures["ParaBank Spearman"] = spearmanr(ratings, score(*parabank)).statistic
         results[name] = rate, figures
-        report(name, ", ".join(f"{k} {v:.3f}" for k, v in figures.items()) + f", {rate:,.0f} pairs/s")
+        report(
+            name, ", ".join(f"{k} {v:.3f}" for k, v in figures.items()) + f", {rate:,.0f} pairs/s"
+        )
     if os.environ.get("QGFAST_PLOT"):
         plot(results, os.environ["QGFAST_PLOT"])
 
@@ -81,7 +97,9 @@ def plot(results, path):
     figure = Figure(figsize=(11, 3.3), layout="constrained")
     for axes, measure in zip(figure.subplots(1, 4), results["qgfast"][1], strict=True):
         for (name, (rate, figures)), marker in zip(results.items(), "*os^D", strict=True):
-            axes.scatter(rate, figures[measure], 190 if name == "qgfast" else 45, marker=marker, label=name)
+            axes.scatter(
+                rate, figures[measure], 190 if name == "qgfast" else 45, marker=marker, label=name
+            )
         axes.set(xscale="log", title=measure, xlabel="raw pairs per CPU second")
         axes.margins(0.12)
         axes.grid(alpha=0.3)

@@ -8,6 +8,7 @@ CORPORA = {
     "MRPC": ("mrpc/msr_paraphrase_train.txt", "mrpc/msr_paraphrase_test.txt"),
     "PAWS": ("paws/wiki-test.tsv", "paws/x-test-en.tsv"),
 }
+PENALTIES = {}  # C is searched for once a corpus, on the development split of the first run
 
 
 def describe(model, *test):
@@ -21,10 +22,11 @@ def test_english(data, report, corpus, annotator):
     parse = qgfast.load(annotator=annotator).parse
     files = [qgfast.read_pairs(data / name) for name in CORPORA[corpus]]
     train, test = ((parse(pairs.left), parse(pairs.right), pairs.labels) for pairs in files)
-    penalty = None  # the first recipe's search serves the second, which would only repeat it
     for recipe in ("das-smith", "default"):
-        model = qgfast.train(*train, recipe=recipe, annotator=annotator, penalty=penalty)
-        penalty = model._parts.training["penalty"]
+        model = qgfast.train(
+            *train, recipe=recipe, annotator=annotator, penalty=PENALTIES.get(corpus)
+        )
+        penalty = PENALTIES[corpus] = model._parts.training["penalty"]
         report(f"{corpus}, {recipe}, {annotator}, C = {penalty:g}", describe(model, *test))
 
 

@@ -63,7 +63,9 @@ def test_scoring(benchmark, report, yardstick, mrpc, trained, recipe, given):
     one, two = (
         best_seconds(lambda n=n: model.score(*batches, n_jobs=n), time.perf_counter) for n in (1, 2)
     )
-    figures = f"{rate:,.0f} pairs/s, {rate / yardstick:.0f}x the yardstick; two threads {one / two:.2f}x"
+    figures = (
+        f"{rate:,.0f} pairs/s, {rate / yardstick:.0f}x the yardstick; two threads {one / two:.2f}x"
+    )
     report(f"{recipe} from {given}", figures)
 
 
@@ -107,7 +109,9 @@ def test_cost_against_length(report, mrpc, length):
     for side in (mrpc.left, mrpc.right):
         batches.append([])
         for row in range(0, 3000 // length * 5, 5):
-            (tree,) = model._parts.annotator.annotate([" ".join(side[row : row + 2 + length // 10])])
+            (tree,) = model._parts.annotator.annotate(
+                [" ".join(side[row : row + 2 + length // 10])]
+            )
             batches[-1].append(tree.text[: tree.tokens[:length][-1].end])
     seconds = best_seconds(lambda: model.score(*batches), rounds=3) / len(batches[0])
     report(f"texts of {length} tokens", f"{1e3 * seconds:.3f} ms a pair")
@@ -116,7 +120,9 @@ def test_cost_against_length(report, mrpc, length):
 @pytest.mark.parametrize("piece", ["a", "(", "é\u0301", "the dog ran "])
 def test_annotation_is_linear(report, piece):
     annotate = qgfast.load()._parts.annotator.annotate
-    short, long = (best_seconds(lambda n=n: annotate([piece * n]), rounds=3) for n in (10**4, 10**5))
+    short, long = (
+        best_seconds(lambda n=n: annotate([piece * n]), rounds=3) for n in (10**4, 10**5)
+    )
     report(f"ten times as much {piece!r}", f"{long / short:.1f} times as long")
 
 

@@ -6,7 +6,9 @@ from qgfast.model.evaluation import evaluate
 from qgfast.model.loading import load
 from qgfast.model.model import Model
 from qgfast.model.training import train
+from qgfast.phrases.explanation import PhraseExplanation
 from qgfast.phrases.model import PhraseModel
+from qgfast.phrases.snippets import SnippetSource
 from qgfast.ranking import Ranked
 from qgfast.storage import LIBRARY_VERSION as __version__
 from qgfast.tables.pairs import read_pairs
@@ -16,8 +18,10 @@ __all__ = [
     "Error",
     "Explanation",
     "Model",
+    "PhraseExplanation",
     "PhraseModel",
     "Ranked",
+    "SnippetSource",
     "Trees",
     "__version__",
     "evaluate",

@@ -6,20 +6,21 @@ from hypothesis import strategies as st
 from qgfast.experts.changes.expert import KINDS
 from qgfast.experts.changes.forest import Forest
 
+# The brackets mark the spans that each change should have.
 CHANGED = [
-    ("role_swap", "The bank sued the builder.", "The bank was sued by the builder.", "bank sued the builder", "bank was sued by the builder"),
-    ("role_swap", "The client's lawyer left.", "The lawyer's client left.", "client's lawyer", "lawyer's client"),
-    ("direction_swap", "We drove from Oslo to Bergen.", "We drove from Bergen to Oslo.", "Oslo to Bergen", "Bergen to Oslo"),
-    ("direction_swap", "The train to Rome is late.", "The train from Rome is late.", "to Rome", "from Rome"),
-    ("negation", "The test is reliable.", "The test isn’t reliable.", "", "n’t"),
-    ("number", "Take 5 mg at night.", "Take five grams at night.", "5 mg", "five grams"),
-    ("number", "It cost $4 million.", "It cost four billion dollars.", "$4 million", "four billion dollars"),
-    ("entity", "She lives in New York.", "She lives in Toronto.", "New York", "Toronto"),
-    ("antonym", "Always encrypt the backup.", "Always decrypt the backup.", "encrypt", "decrypt"),
-    ("modality", "Staff must wear a badge.", "Staff may wear a badge.", "must", "may"),
-    ("dropped_content", "He quit after a long dispute.", "He quit.", "after a long dispute", ""),
-    ("added_content", "She bought a lamp.", "She bought a lamp and a rug.", "", "and a rug"),
-]  # fmt: skip
+    ("role_swap", "The [bank sued the builder].", "The [bank was sued by the builder]."),
+    ("role_swap", "The [client's lawyer] left.", "The [lawyer's client] left."),
+    ("direction_swap", "We drove from [Oslo to Bergen].", "We drove from [Bergen to Oslo]."),
+    ("direction_swap", "The train [to Rome] is late.", "The train [from Rome] is late."),
+    ("negation", "The test is[] reliable.", "The test is[n’t] reliable."),
+    ("number", "Take [5 mg] at night.", "Take [five grams] at night."),
+    ("number", "It cost [$4 million].", "It cost [four billion dollars]."),
+    ("entity", "She lives in [New York].", "She lives in [Toronto]."),
+    ("antonym", "Always [encrypt] the backup.", "Always [decrypt] the backup."),
+    ("modality", "Staff [must] wear a badge.", "Staff [may] wear a badge."),
+    ("dropped_content", "He quit [after a long dispute].", "He quit[]."),
+    ("added_content", "She bought a lamp[].", "She bought a lamp [and a rug]."),
+]
 KEPT = [
     ("The bank sued the builder.", "The builder was sued by the bank."),
     ("The teacher gave the student a book.", "The teacher gave a book to the student."),
@@ -30,24 +31,37 @@ KEPT = [
     ("The water is not safe.", "The water is unsafe."),
     ("You must not smoke here.", "You are not allowed to smoke here."),
     ("The United Nations agreed.", "The UN agreed."),
+    ("The MPx200 sells for $US51.", "The MPx200 is sold for $US51."),
 ]
 EQUAL = [
-    ("15 cars", "fifteen cars"), ("5%", "5 percent"), ("5 per cent", "five percent"),
-    ("$2.5 million", "2,500,000 dollars"), ("an hour", "60 minutes"), ("half an hour", "30 minutes"),
-    ("two hundred and five cars", "205 cars"), ("a dozen eggs", "12 eggs"), ("3 pm", "15:00"),
-    ("March 5, 2021", "5 March 2021"), ("2 km", "2000 metres"), ("twenty-one cars", "21 cars"),
-    ("the 3rd prize", "the third prize"), ("two and a half years", "2.5 years"), ("$5m", "$5 million"),
-]  # fmt: skip
+    ("15 cars", "fifteen cars"),
+    ("5%", "5 percent"),
+    ("5 per cent", "five percent"),
+    ("$2.5 million", "2,500,000 dollars"),
+    ("60 minutes", "an hour"),
+    ("half an hour", "30 minutes"),
+    ("two hundred and five cars", "205 cars"),
+    ("a dozen eggs", "12 eggs"),
+    ("3 pm", "15:00"),
+    ("March 5, 2021", "5 March 2021"),
+    ("2 km", "2000 metres"),
+    ("twenty-one cars", "21 cars"),
+    ("the 3rd prize", "the third prize"),
+    ("two and a half years", "2.5 years"),
+    ("$5m", "$5 million"),
+]
 
 
-@pytest.mark.parametrize(("kind", "a", "b", "left", "right"), CHANGED)
-def test_each_kind_is_found_with_its_spans(model, kind, a, b, left, right):
+@pytest.mark.parametrize(("kind", "a", "b"), CHANGED)
+def test_each_kind_is_found_with_its_spans(model, kind, a, b):
+    left, right = ((text.index("["), text.index("]") - 1) for text in (a, b))
+    a, b = (text.replace("[", "").replace("]", "") for text in (a, b))
     explanation = model.explain(a, b)
-    found = [(c.kind, a[slice(*c.left)], b[slice(*c.right)]) for c in explanation.changes]
+    found = [(c.kind, c.left, c.right) for c in explanation.changes]
     assert found == [(kind, left, right)]
     assert explanation.score < 0.5
     opposite = {"dropped_content": "added_content", "added_content": "dropped_content"}
-    mirrored = [(c.kind, c.right_text, c.left_text) for c in model.explain(b, a).changes]
+    mirrored = [(c.kind, c.right, c.left) for c in model.explain(b, a).changes]
     assert mirrored == [(opposite.get(kind, kind), left, right)]
 
 
@@ -64,8 +78,16 @@ def test_quantities_compare_by_value(model, a, b):
     assert "number" in [change.kind for change in changed]
 
 
-WORDS = """the a bank Paris sued is not no never must may can't from to by of and than before 5 half
-    million 1/2/2020 3:30 % $ km May - , . at least more it who rose fell U.S. unsafe safe""".split()
+@pytest.mark.parametrize("repeats", [1, 3, 10, 40])
+def test_a_long_shared_context_does_not_hide_a_change(model, written, repeats):
+    context = " ".join(text for text in written.left[:: 200 // repeats] if text.endswith("."))
+    texts = [f"{context} The audit was {words}." for words in ("finished", "not finished")]
+    assert model.score(texts[0], texts[1]) < 0.5 < model.score(texts[0], texts[0])
+
+
+WORDS = """the a bank Paris sued is not no never must may can't from to by of and than before 5
+    half million 1/2/2020 3:30 % $ km May - , . at least more it who rose fell U.S. unsafe
+    safe x86 mid-2001""".split()
 salad = st.lists(st.sampled_from(WORDS), min_size=1, max_size=14).map(" ".join)
 
 

@@ -23,7 +23,7 @@ def through_every_entry_point(model, left, right):
     yield model.score(np.array(left), tuple(right))
     yield model.score(model.parse(left), right)
     yield [explanation.score for explanation in model.explain_all(left, right)]
-    yield [model.rank(a, [a, b])[::-1][0].score for a, b in zip(left, right, strict=True)]
+    yield [max(model.rank(a, [a, b])).score for a, b in zip(left, right, strict=True)]
     yield pickle.loads(pickle.dumps(model)).score(left, right)
 
 

@@ -1,14 +1,12 @@
 """Turn whatever a user calls a batch into rows of checked trees, parsing each text once."""
 
-import os
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from qgfast.annotate.builtin import BuiltinAnnotator
-from qgfast.annotate.pipeline import SpacyAnnotator
+from qgfast.annotate.annotators import Annotator
 from qgfast.errors import (
     InputError,
     InputTypeError,
@@ -20,12 +18,10 @@ from qgfast.errors import (
 from qgfast.lexicon._pairs import TOKEN_LIMIT
 from qgfast.parallel import ordered_map, with_progress
 from qgfast.ranking import Ranked, ranked
-from qgfast.storage import StrPath
 from qgfast.trees.docs import is_doc, iterate_docs, tree_of
 from qgfast.trees.scheme import language_of, scheme_of_docs
 from qgfast.trees.trees import Trees
 
-Annotator = BuiltinAnnotator | SpacyAnnotator
 Batch = Trees | Iterable[Any]
 
 _TEXTS_PER_BLOCK = 256
@@ -43,21 +39,6 @@ class Side:
 
     def __len__(self) -> int:
         return len(self.rows)
-
-
-def resolve_annotator(name: StrPath | Annotator) -> Annotator:
-    """Open "builtin", "spacy:NAME_OR_PATH", or the file of a distilled annotator."""
-    if isinstance(name, Annotator):
-        return name
-    if name == "builtin":
-        return BuiltinAnnotator.shipped()
-    if isinstance(name, str) and name.startswith("spacy:"):
-        return SpacyAnnotator(name.removeprefix("spacy:"))
-    if isinstance(name, str | os.PathLike) and os.path.exists(name):
-        return BuiltinAnnotator.load(name)
-    raise InputError(
-        f"annotator {name!r} is not 'builtin', 'spacy:NAME_OR_PATH' or the file of a distilled one"
-    )
 
 
 def is_text(value: object) -> bool:
@@ -128,6 +109,14 @@ def is_single(left: Any, right: Any) -> bool:
     """Tell two texts from two batches. A text beside a missing value is a bad pair of texts."""
     sides = (left, right)
     return all(is_text(side) or side is None or isinstance(side, float) for side in sides)
+
+
+def one_pair(a: Any, b: Any) -> tuple[Any, Any]:
+    """Make batches of two texts, which may also come as batches of one."""
+    left, right = ([t] if is_text(t) or not hasattr(t, "__len__") else t for t in (a, b))
+    if len(left) != 1 or len(right) != 1:
+        raise InputTypeError("explain takes two single texts; call it once for each pair")
+    return left, right
 
 
 def cut(batch: Any, window: slice) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qgfast.annotate.batch import Annotator
+from qgfast.annotate.annotators import Annotator
 from qgfast.annotate.builtin import BuiltinAnnotator
 from qgfast.errors import InputError, RowError
 from qgfast.parallel import ordered_map

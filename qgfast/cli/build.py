@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
-from qgfast.annotate.batch import resolve_annotator
+from qgfast.annotate.annotators import resolve_annotator
 from qgfast.annotate.corpus import corpus_trees, first_tokens, word_counts
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.cli import phrases

@@ -11,6 +11,8 @@ from qgfast.grammar.parameters import Layout, Tables, check_ablations
 from qgfast.lexicon._pairs import Pairs
 from qgfast.storage import Record
 
+_FULL_WEIGHT_TOKENS = 100  # two long sentences
+
 
 class Alignment(NamedTuple):
     """For each right word: its left word in the best alignment (0 for the wall), and more."""
@@ -36,6 +38,13 @@ class Grammar:
 
     def log_odds(self, pairs: Pairs) -> np.ndarray:
         return self.score(pairs)[0]
+
+    def tempered_log_odds(self, pairs: Pairs) -> np.ndarray:
+        """Return log-odds that stop growing with length, so that they cannot drown other experts.
+
+        Every shared word adds to the grammar's evidence, but one changed word is still a change.
+        """
+        return self.log_odds(pairs) * np.minimum(1, _FULL_WEIGHT_TOKENS / pairs.token_counts())
 
     def score(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
         """Return the log-odds of Eq. 1, and the log terms of Eq. 2 by [pair, direction, class].

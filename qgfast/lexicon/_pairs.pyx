@@ -239,3 +239,12 @@ cdef class Pairs:
                 pairs[p] = Pair(b, a, True, masks) if precedes(b, a) else Pair(a, b, False, masks)
                 relate(self.lookup, pairs[p].a, pairs[p].b, &index, masks)
                 masks += a.size * b.size
+
+    def token_counts(self):
+        """Return the number of tokens in each pair's two texts together."""
+        result = np.empty(self.size, np.int64)
+        cdef int64_t[::1] out = result
+        cdef Py_ssize_t p
+        for p in range(self.size):
+            out[p] = self.pairs[p].a.size + self.pairs[p].b.size
+        return result

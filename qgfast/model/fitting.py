@@ -106,7 +106,7 @@ def descend(
 
 
 def fit_grammar(
-    layout: Layout, train: Examples, dev: Examples | None, penalty: float, steps: int = MOST_STEPS
+    layout: Layout, train: Examples, dev: Examples | None, penalty: float, steps: int
 ) -> Fit:
     def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
         loss, gradient, _ = grammar_loss(Grammar(layout, theta), train)
@@ -120,12 +120,12 @@ def fit_grammar(
 
 
 def search_grammar(
-    layout: Layout, train: Examples, dev: Examples, penalties: Sequence[float]
+    layout: Layout, train: Examples, dev: Examples, penalties: Sequence[float], steps: int
 ) -> tuple[float, Fit]:
     """Weaken the penalty until the development loss stops falling."""
     best = None
     for penalty in penalties:
-        fit = fit_grammar(layout, train, dev, penalty)
+        fit = fit_grammar(layout, train, dev, penalty, steps)
         if best and fit.dev_loss > best[1].dev_loss:
             break
         best = penalty, fit

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from qgfast import storage
-from qgfast.annotate.batch import resolve_annotator
+from qgfast.annotate.annotators import resolve_annotator
 from qgfast.errors import InputError, InputTypeError
 from qgfast.model.model import Model
 from qgfast.model.parts import Parts

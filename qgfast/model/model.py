@@ -14,14 +14,14 @@ from qgfast.annotate.batch import (
     as_batch,
     cut,
     is_single,
-    is_text,
+    one_pair,
     parse_all,
     parse_batches,
     rank_with,
     require_equal_lengths,
     usable_rows,
 )
-from qgfast.errors import InputError, InputTypeError, RowHandler, row_handler
+from qgfast.errors import InputError, RowHandler, row_handler
 from qgfast.explanations.explanation import Explanation, change_of, links_of
 from qgfast.grammar.base import per_text
 from qgfast.lexicon._pairs import Pairs
@@ -109,10 +109,7 @@ class Model:
 
     def explain(self, a: Any, b: Any, *, extra: Any = None) -> Explanation:
         """Show why two texts score as they do."""
-        left, right = ([t] if is_text(t) or not hasattr(t, "__len__") else t for t in (a, b))
-        if any(len(side) != 1 for side in (left, right)):
-            raise InputTypeError("explain takes two single texts; use explain_all for batches")
-        explanation = self.explain_all(left, right, extra=extra)[0]
+        explanation = self.explain_all(*one_pair(a, b), extra=extra)[0]
         assert explanation is not None
         return explanation
 

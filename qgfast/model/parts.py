@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.annotate.batch import Annotator
+from qgfast.annotate.annotators import Annotator
 from qgfast.annotate.builtin import BuiltinAnnotator
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.errors import InputError
@@ -50,7 +50,10 @@ class Parts:
         return {name: expert for name, expert in experts.items() if expert}
 
     def log_odds(self, pairs: Pairs) -> np.ndarray:
-        return np.column_stack([expert.log_odds(pairs) for expert in self.experts.values()])
+        if not self.changes:
+            return np.column_stack([self.grammar.log_odds(pairs), self.overlap.log_odds(pairs)])
+        others = self.overlap.log_odds(pairs), self.changes.log_odds(pairs)
+        return np.column_stack([self.grammar.tempered_log_odds(pairs), *others])
 
     def findings(self, pairs: Pairs) -> Iterable[list[Finding]]:
         return self.changes.findings(pairs) if self.changes else [[]] * pairs.size

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qgfast.annotate.batch import Annotator
+from qgfast.annotate.annotators import Annotator
 from qgfast.errors import InputError
 from qgfast.experts.changes.expert import Changes, Cues
 from qgfast.experts.changes.learning import fit_forest
@@ -34,6 +34,8 @@ class Plan:
     penalties: Sequence[float]
     seed: int
     announce: Callable[[str], None]
+    most_steps: int = fitting.MOST_STEPS
+    monotone: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class PaperExperts:
     @classmethod
     def search(cls, plan: Plan) -> "PaperExperts":
         plan.announce("choosing the grammar's penalty")
-        penalty, fit = fitting.search_grammar(plan.layout, plan.train, plan.dev, plan.penalties)
+        penalty, fit = fitting.search_grammar(
+            plan.layout, plan.train, plan.dev, plan.penalties, plan.most_steps
+        )
         overlap_penalty = fitting.search_overlap(plan.train, plan.dev)
         overlap = fitting.fit_overlap(plan.train, overlap_penalty)
         return cls(Grammar(plan.layout, fit.theta), overlap, penalty, fit.steps, overlap_penalty)
@@ -75,7 +79,7 @@ def das_smith_stages(plan: Plan) -> tuple[PaperExperts, Parts]:
     apart = PaperExperts.search(plan)
     plan.announce("training the product")
     grammar, overlap, steps = fitting.fit_jointly(
-        apart.grammar, apart.overlap, plan.train, plan.dev, fitting.MOST_STEPS
+        apart.grammar, apart.overlap, plan.train, plan.dev, plan.most_steps
     )
     if plan.final is not plan.train:
         plan.announce("refitting on all pairs")
@@ -106,14 +110,16 @@ def default(plan: Plan) -> Parts:
         if len(set(rest.labels)) < 2:
             raise InputError("the pairs of one label are too few or too linked; add more of them")
         experts = apart.refitted(rest)
-        forest = fit_forest(features[~held], rest.labels, rest.weights, plan.seed)
-        log_odds[held, 0] = fold.gather(experts.grammar.log_odds)
+        forest = fit_forest(features[~held], rest.labels, rest.weights, plan.seed, plan.monotone)
+        log_odds[held, 0] = fold.gather(experts.grammar.tempered_log_odds)
         log_odds[held, 1] = fold.overlap @ experts.overlap
         log_odds[held, 2] = forest.log_odds(features[held])
     weights = fit_logistic(log_odds, final.labels, 1, final.weights, centre=1 / 3, positive=3)
     plan.announce("refitting on all pairs")
     apart = apart.refitted(final)
-    changes = changes.with_forest(fit_forest(features, final.labels, final.weights, plan.seed))
+    changes = changes.with_forest(
+        fit_forest(features, final.labels, final.weights, plan.seed, plan.monotone)
+    )
     trained = apart.grammar, Overlap.of(apart.overlap), changes
     training = {"recipe": "default", **apart.choices}
     return Parts(plan.annotator, final.paired.lexicon, *trained, weights, training)

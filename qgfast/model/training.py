@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from qgfast.annotate.annotators import Annotator, resolve_annotator
 from qgfast.annotate.batch import (
-    Annotator,
     Batch,
     Side,
     as_batch,
     parse_batches,
     require_equal_lengths,
-    resolve_annotator,
     usable_rows,
 )
 from qgfast.errors import InputError, InputTypeError, row_handler

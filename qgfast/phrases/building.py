@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.annotate.batch import resolve_annotator
+from qgfast.annotate.annotators import resolve_annotator
 from qgfast.errors import InputError
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.parallel import thread_count, with_progress

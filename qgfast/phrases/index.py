@@ -12,7 +12,7 @@ from qgfast.storage import Record, require, require_below
 from qgfast.trees.strings import Strings
 from qgfast.trees.trees import Trees
 
-BOUNDARY, NOTHING = 0, 1
+BOUNDARY = 0
 KINDS = ("bow", "mod")
 _RESERVED = (" boundary", "")
 _COLUMNS = ("tokens", "bag", "down", "up", "parents")

@@ -115,5 +115,5 @@ def _version() -> str | None:
 @cache
 def _pipeline() -> Any:
     if _version() is None:
-        raise MissingPackageError("Japanese needs GiNZA; run `pip install 'qgfast[ja]'`")
+        raise MissingPackageError("Japanese needs GiNZA; run `pip install ginza ja-ginza`")
     return import_spacy().load(PIPELINE, exclude=["ner", "compound_splitter"])

@@ -11,7 +11,7 @@ from qgfast.annotate.batch import (
     Batch,
     as_batch,
     is_single,
-    is_text,
+    one_pair,
     parse_all,
     rank_with,
     require_equal_lengths,
@@ -150,9 +150,6 @@ class PhraseModel:
 
     def explain(self, a: Any, b: Any, *, extra: Any = None) -> PhraseExplanation:
         """Show both factors for the candidate `b`, its least likely node and shared features."""
-        left, right = ([t] if is_text(t) or not hasattr(t, "__len__") else t for t in (a, b))
-        if any(len(side) != 1 for side in (left, right)):
-            raise InputTypeError("explain takes two single texts; call it once for each pair")
         columns, weights, found = as_extra(extra, 1, self._extra), self._parts.weights, []
 
         def explain(_: np.ndarray, evidence: Evidence) -> None:
@@ -163,7 +160,7 @@ class PhraseModel:
                 terms = dict(zip(names, (values * weights.values).tolist(), strict=True))
             found.append(explanation_of(evidence, float(self._scores(evidence, columns)[0]), terms))
 
-        visit(self._parts, self._snippets, self._batches(left, right), explain, columns)
+        visit(self._parts, self._snippets, self._batches(*one_pair(a, b)), explain, columns)
         return found[0]
 
     def grammaticality(

@@ -39,7 +39,7 @@ def compare(data: Path, pools: Mapping[str, Pool], paws: Pairs, n_jobs: int) -> 
     print(f"{'':36} PAWS AUC  MRPC AUC  ParaBank  development pairs")
     for name, mix in mixes.COMPARED.items():
         final = mix.plan(pools, fitted, split.train.labels, n_jobs).final
-        forest = fit_forest(final.gather(changes.features), final.labels, final.weights, 0)
+        forest = fit_forest(final.gather(changes.features), final.labels, final.weights, 0, True)
         odds = [forest.log_odds(values) for values in features]
         figures = (
             metrics.classification(split.dev.labels, odds[0], 0)["auc"],

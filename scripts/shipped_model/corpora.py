@@ -26,9 +26,17 @@ def is_sentence(text: str) -> bool:
 
 
 def web_sentences(data: Path) -> list[str]:
+    return [text for text in _web_texts(data) if is_sentence(text)]
+
+
+def web_scraps(data: Path) -> list[str]:
+    """Return texts of up to four words, such as greetings and headings."""
+    return [text for text in _web_texts(data) if text.count(" ") < 4 and text[0].isalpha()]
+
+
+def _web_texts(data: Path) -> Iterator[str]:
     lines = read_lines(data / "ud/en_ewt-ud-train.conllu.gz")
-    texts = (line.removeprefix("# text = ") for line in lines if line.startswith("# text = "))
-    return [text for text in texts if is_sentence(text)]
+    return (line.removeprefix("# text = ") for line in lines if line.startswith("# text = "))
 
 
 def revisions(data: Path) -> list[Pair]:

@@ -19,8 +19,9 @@ _SIZES = {
     "onestop": 3000, "revised": 2000, "reworded": 2500, "split": 800,
     "broken": 3500, "broken and kept": 2500, "broken rewrite": 2000, "reversed": 500, "half": 600,
     "overlapping": 1000, "similar": 2000, "neighbouring": 500, "unrelated": 500,
+    "short kept": 700, "short broken": 900, "long kept": 300, "long broken": 300,
 }  # fmt: skip
-_PENALTY = 6
+_PENALTY, _STEPS = 6, 25
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Mix:
             rows = examples.paired.rows
             return replace(examples, labels=labels[rows], weights=weights[rows])
 
-        parts = {name: regraded(getattr(plan, name)) for name in ("train", "dev", "final")}
-        return replace(plan, train=parts["train"], dev=parts["dev"], final=parts["final"])
+        train, dev, final = map(regraded, (plan.train, plan.dev, plan.final))
+        return replace(plan, train=train, dev=dev, final=final, most_steps=_STEPS, monotone=True)
 
 
 SHIPPED = Mix()
@@ -69,4 +70,4 @@ def _graded(label: int, a: str, b: str) -> float:
     first, second = (Counter(re.findall(r"\w+", text.lower())) for text in (a, b))
     longer = max(first.total(), second.total())
     changed = (longer - (first & second).total()) / (longer + 18)
-    return float(1 / (1 + np.exp(-(6 - 17.5 * changed if label else -1 - 13 * changed))))
+    return float(1 / (1 + np.exp(-(6 - 17.5 * changed if label else -2 - 13 * changed))))

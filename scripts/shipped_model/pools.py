@@ -86,6 +86,11 @@ def make_pools(data: Path, wordnet: WordNet, size: int, seed: int = 0) -> dict[s
     def copies() -> list[Pair]:
         return [(text, text) for text in some(plain)]
 
+    def within(pairs: list[Pair]) -> list[Pair]:
+        """Put the same few sentences before both texts."""
+        contexts = (" ".join(some(wikipedia, rng.randint(1, 6))) for _ in pairs)
+        return [(f"{c} {a}", f"{c} {b}") for c, (a, b) in zip(contexts, pairs, strict=True)]
+
     def balanced(pairs: list[Pair]) -> list[Pair]:
         return [(a, b) for a, b in pairs if a != b and 0.8 < len(a) / len(b) < 1.25]
 
@@ -98,6 +103,9 @@ def make_pools(data: Path, wordnet: WordNet, size: int, seed: int = 0) -> dict[s
     journeys = some([(s, s) for s in wikipedia if " from " in s and " to " in s and len(s) < 110])
     reversed_ = editor.apply(journeys, {breaking.direction_swap: 1})
     loose = editor.apply([p for p in copies() if len(p[0]) < 90], {editor.loose_synonym: 1})
+    scraps = list(dict.fromkeys(corpora.web_scraps(data)))
+    short = [(scrap, scrap) for scrap in some(scraps)]
+    strangers = list(zip(some(scraps), some(scraps), strict=True))
     neighbours = [pair for article in some(articles) for pair in pairwise(article[:4])]
     return {
         "identical": Pool(1, copies()),
@@ -118,6 +126,10 @@ def make_pools(data: Path, wordnet: WordNet, size: int, seed: int = 0) -> dict[s
         "similar": Pool(0, some(_nearest(articles, size, rng))),
         "neighbouring": Pool(0, some(neighbours)),
         "unrelated": Pool(0, list(zip(some(plain), some(plain), strict=True))),
+        "short kept": Pool(1, some(short + editor.apply(short, {keeping.synonym: 1}))),
+        "short broken": Pool(0, some(strangers + editor.apply(short, harm))),
+        "long kept": Pool(1, within(editor.apply(copies()[:1000], keep))),
+        "long broken": Pool(0, within(editor.apply(copies()[:1000], harm))),
     }
 
 

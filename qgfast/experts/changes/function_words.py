@@ -79,7 +79,6 @@ ALIASES = """
     never no_long not_ever at_no_point
     nobody no_one
     no no_of
-    number no_.
     all every each
     many a_lot lot_of plenty_of numerous
     some a_few a_little a_number_of a_couple_of

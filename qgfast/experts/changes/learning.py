@@ -7,15 +7,17 @@ import numpy as np
 from qgfast.experts.changes.expert import feature_names
 from qgfast.experts.changes.forest import Forest
 
-# More of these can only count against a paraphrase, which keeps the trees sensible on text
-# unlike any they were trained on.
+# In a monotone forest, more of these can only count against a paraphrase. That keeps it sensible
+# on text unlike any it was trained on, but fits any one corpus less closely.
 _HARMFUL = re.compile(
     r"findings|uncovered|lost_|missing|unplaced|gap|substitut|number_distance|loose_swaps"
     r"|(clean|nominal)_exchanges|new_name|recast"
 )
 
 
-def fit_forest(features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int) -> Forest:
+def fit_forest(
+    features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int, monotone: bool
+) -> Forest:
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     large = len(labels) > 20_000
@@ -26,7 +28,7 @@ def fit_forest(features: np.ndarray, labels: np.ndarray, weights: np.ndarray, se
         min_samples_leaf=int(np.clip(len(labels) // 20, 1, 30)),
         l2_regularization=5,
         max_features=0.3,
-        monotonic_cst=[-1 if _HARMFUL.search(name) else 0 for name in feature_names()],
+        monotonic_cst=[-1 if monotone and _HARMFUL.search(name) else 0 for name in feature_names()],
         early_stopping=False,
         random_state=seed,
     )

@@ -221,13 +221,17 @@ cdef inline void read_quantities(
     const Knowledge* known, Reading* r, const Reading* other
 ) noexcept nogil:
     """Dates in figures are taken apart only to be compared with one that names its month."""
-    cdef int i
+    cdef int i, last, found
     cdef bint split_dates = False
     for i in range(1, other.size + 1):
         split_dates |= other.words[i].flags & c.MONTH != 0
     r.quantity_count, i = 0, 1
     while i <= r.size:
-        i = 1 + (i if r.words[i].absorbed else read_quantity(known, r, i, split_dates))
+        found = r.quantity_count
+        last = i if r.words[i].absorbed else read_quantity(known, r, i, split_dates)
+        if found == r.quantity_count and r.words[i].part == c.NUMERAL:
+            r.words[i].part = c.NAME    # "A320" and "x86" are often tagged as numbers
+        i = last + 1
 
 
 cdef inline double distance(double a, double b) noexcept nogil:

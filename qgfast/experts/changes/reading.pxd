@@ -159,8 +159,10 @@ cdef inline void weigh_content(Reading* r) noexcept nogil:
             )
             if not infinitive:
                 word.mood, word.flags = c.NO_MOOD, word.flags & ~c.NEGATIVE
-        if word.flags & c.NEGATOR and r.words[i + 1].part == c.NUMERAL and word.part <= c.NAME:
-            word.flags = c.LIGHT    # "No 5"
+        if word.flags & c.NEGATOR and word.part <= c.NAME and (
+            r.words[i + 1 + (r.words[i + 1].part == c.PUNCTUATION)].part == c.NUMERAL
+        ):
+            word.flags = c.LIGHT    # "No. 5"
         if word.flags & c.NEGATOR and word.part == c.DETERMINER and word.arc == c.OTHER_ARC and (
             r.words[i + 1].part == c.PUNCTUATION and not r.words[i + 1].flags & c.HYPHEN
             and r.size > 3
