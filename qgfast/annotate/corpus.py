@@ -32,11 +32,12 @@ def corpus_trees(
     Annotated blocks are kept in the folder `cache`, so that a second run finds them there.
     """
     for path in map(Path, paths):
-        if ".conllu" in path.suffixes:
+        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        if suffix == ".conllu":
             yield Trees.from_conllu(path, scheme or "en-ud")
-        elif path.suffix == ".spacy":
+        elif suffix == ".spacy":
             yield Trees.from_docs(path, scheme=scheme)
-        elif path.suffix == ".trees":
+        elif suffix == ".trees":
             yield Trees.load(path)
         else:
             try:

@@ -68,11 +68,13 @@ def _explain(args: Namespace) -> None:
 def _parse(args: Namespace) -> None:
     check_output(args.output, args.file, args.model)
     model = _sentence_model(args, "parse")
-    plain = args.file.removesuffix(".gz").endswith(".txt") and not args.source
+    plain = args.file.lower().removesuffix(".gz").endswith(".txt") and not args.source
     if args.lines or (plain and not any("\t" in line for line in read_lines(args.file))):
         pairs, texts = None, list(read_lines(args.file))
         while texts and not texts[-1].strip():
             texts.pop()
+        if not texts:
+            raise InputError(f"{args.file} is empty")
     else:
         pairs = read_input(args)
         texts = [text for pair in zip(pairs.left, pairs.right, strict=True) for text in pair]
