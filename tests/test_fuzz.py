@@ -9,6 +9,7 @@ import random
 
 import numpy as np
 import pytest
+from phrases_support import CHASE, HUNT, THREE
 from support import FIXTURES
 from test_annotator import check_tree
 from test_changes import WORDS
@@ -28,8 +29,14 @@ def use_model(path):
     model = qgfast.load(path)
     model.score(TEXTS, TEXTS[::-1])
     str(model.explain(*TEXTS))
-    if isinstance(model, qgfast.Model):
-        model.log_likelihood(TEXTS, TEXTS[::-1])
+    model.log_likelihood(TEXTS, TEXTS[::-1])
+
+
+def use_phrase_model(path):
+    """Give trees, since the file names a spaCy pipeline, of phrases that its corpus has."""
+    model = qgfast.load(path)
+    model.score(THREE, THREE[::-1])
+    str(model.explain(CHASE, HUNT))
 
 
 def use_trees(path):
@@ -41,7 +48,7 @@ def use_trees(path):
 FILES = {
     "format-1/model.qg": use_model,
     "format-1/texts.trees": use_trees,
-    "phrases-model.qg": use_model,
+    "phrases-model.qg": use_phrase_model,
 }
 
 
