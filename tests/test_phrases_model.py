@@ -291,6 +291,16 @@ def test_altered_arrays_are_refused_or_harmless(tmp_path):
     assert refused > 200
 
 
+@pytest.mark.parametrize("name", ["log_p1", "backoff1"])
+def test_probabilities_that_would_overflow_are_refused(tmp_path, name):
+    record = storage.load(FIXTURES / "phrases-model.qg", {"phrases": lambda record: record})
+    arrays = record.parts["ngrams"].arrays
+    arrays[name] = np.full_like(arrays[name], 400)
+    storage.save(tmp_path / "altered.qg", "phrases", record)
+    with pytest.raises(FormatError, match="probabilities are impossible"):
+        qgfast.load(tmp_path / "altered.qg")
+
+
 @pytest.mark.slow
 def test_reproduce_on_a_part_of_wikipedia(data, tmp_path, capsys):
     pytest.importorskip("matplotlib")

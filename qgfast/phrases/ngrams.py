@@ -78,6 +78,8 @@ class NgramModel:
         arrays = {name: record.array(name, np.int32) for name in ("nodes2", "nodes3")}
         sizes = {"1": len(vocabulary), "2": len(arrays["nodes2"]), "3": len(arrays["nodes3"])}
         arrays |= {name: record.array(name, np.float32, sizes[name[-1]]) for name in _FLOATS}
+        for name in _FLOATS:  # a node's probability has three of these, and must fit a float
+            require(abs(arrays[name]).max(initial=0) <= -NEVER, "its probabilities are impossible")
         for level, below in ("12", "23"):
             offsets = record.array(f"offsets{level}", np.uint32, sizes[level] + 1)
             require_offsets(offsets, sizes[below], "n-grams")
