@@ -107,9 +107,10 @@ def test_bad_rows_keep_their_place(run, model, tmp_path):
 
 
 @pytest.mark.parametrize("top_k", [None, 2])
-def test_rank_gathers_scattered_sources(top_k, run, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(spool, "_PIECE_ROWS", 700)
-    rows = make_rows(2500, sources=30)
+@pytest.mark.parametrize("sources", [2, 30])  # groups that span many batches, and ones within one
+def test_rank_gathers_scattered_sources(sources, top_k, run, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(spool, "_PIECE_ROWS", 400)
+    rows = make_rows(2500, sources=sources)
     _, out, _ = run("rank", write_tsv(tmp_path / "in.tsv", rows), *["--top-k", 2] * bool(top_k))
     groups = {}
     for row in rows:

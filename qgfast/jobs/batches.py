@@ -15,7 +15,8 @@ BATCH_CHARACTERS = 2_000_000
 class Item(NamedTuple):
     """A row on its way through a job. `origin` and `line` together name its place.
 
-    `group` is None, or holds the cell of the group column as its first element.
+    `group` is None, or holds the cell of the group column as its first element. In ranking,
+    `numbers` holds the input numbers of its group's first row and of itself.
     """
 
     origin: str
@@ -27,6 +28,7 @@ class Item(NamedTuple):
     group: Any
     cells: dict[str, Any]
     error: str | None
+    numbers: tuple[int, int] = (0, 0)
 
 
 # A part of the input that can be read on its own, such as one file.

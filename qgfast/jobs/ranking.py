@@ -10,6 +10,7 @@ from qgfast.jobs.inputs import Inputs
 from qgfast.jobs.journal import Progress
 from qgfast.jobs.layout import Layout
 from qgfast.jobs.running import Job, started
+from qgfast.jobs.standings import Placed, Standings, pack_results
 from qgfast.tables.columns import find_column, plain_name
 from qgfast.tables.table import Report
 from qgfast.tables.writing import TREC_COLUMNS
@@ -26,7 +27,7 @@ def rank(job: Job, report: Report) -> Progress:
         document = _document_column(run.inputs, job.id_column)
         journal, progress = run.output.journal, run.output.progress
 
-        def write(entries: Iterator[spool.Placed]) -> None:
+        def write(entries: Iterator[Placed]) -> None:
             for block in _blocks(entries):
                 if job.writing.format == "trec":
                     data = layout.encoder.encode([_trec_row(entry, document) for entry in block])
@@ -38,18 +39,18 @@ def rank(job: Job, report: Report) -> Progress:
             pieces = run.inputs.pieces(portable=False)
             spool.fill(journal.spool, (item for piece in pieces for item in piece()))
             run.output.write(layout.encoder.header())
-        standings = spool.Standings(journal, progress, job.top_k)
+        standings = Standings(journal, progress, job.top_k)
         run.score(
             spool.pieces(journal.spool),
-            spool.pack_results,
+            pack_results,
             lambda results: write(standings.add(results)),
         )
-        write(standings.take())
+        write(standings.finish())
         run.output.finish()
         return progress
 
 
-def _blocks(entries: Iterator[spool.Placed]) -> Iterator[list[spool.Placed]]:
+def _blocks(entries: Iterator[Placed]) -> Iterator[list[Placed]]:
     block, size = [], 0
     for entry in entries:
         block.append(entry)
@@ -61,7 +62,7 @@ def _blocks(entries: Iterator[spool.Placed]) -> Iterator[list[spool.Placed]]:
         yield block
 
 
-def _with_rank(entry: spool.Placed) -> dict[str, Any]:
+def _with_rank(entry: Placed) -> dict[str, Any]:
     return {"score": None, "rank": None if entry.added["error"] else entry.rank} | entry.added
 
 
@@ -71,7 +72,7 @@ def _document_column(inputs: Inputs, wanted: str | None) -> str | None:
     return next((name for name in inputs.columns if plain_name(name) in _DOCUMENT_IDS), None)
 
 
-def _trec_row(entry: spool.Placed, document: str | None) -> dict[str, Any]:
+def _trec_row(entry: Placed, document: str | None) -> dict[str, Any]:
     group, rank, number, item, added = entry
     values = (
         item.group[0] if item.group else group,

@@ -1,32 +1,19 @@
-"""Bring each source's rows together on disk, and later order them by score."""
+"""Bring each source's rows together on disk."""
 
-import math
 import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import xxhash
 
 from qgfast.jobs.batches import Item, Piece
-from qgfast.jobs.journal import Journal, Progress
 from qgfast.tables.values import cell_text
 from qgfast.trees.text import normalise_spacing
 
 _PIECE_ROWS = 50_000
-
-
-class Placed(NamedTuple):
-    """An item with its new cells. Groups, ranks and input rows are numbered from 1."""
-
-    group: int
-    rank: int
-    number: int
-    item: Item
-    added: dict[str, Any]
 
 
 def fill(path: Path, items: Iterable[Item]) -> None:
@@ -55,7 +42,11 @@ def _entries(items: Iterable[Item]) -> Iterator[tuple[bytes, bytes]]:
             # Spellings that score alike are one source.
             plain = " ".join(value.split()) if value.isascii() else normalise_spacing(value).text
             previous, key = value, xxhash.xxh3_128_digest(plain.encode(errors="surrogatepass"))
-        yield key, pickle.dumps(tuple(item))
+        yield key, pickle.dumps(item[:-1])
+
+
+def item_of(stored: bytes, first: int, number: int) -> Item:
+    return Item._make((*pickle.loads(stored), (first, number)))
 
 
 def pieces(path: Path) -> list[Piece]:
@@ -72,59 +63,10 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _read(path: Path, start: int) -> Iterator[Item]:
-    """Yield items without their cells, and with their group and input numbers as `group`."""
     query = (
-        "SELECT first, number, item FROM grouped CROSS JOIN items USING (number) "
+        "SELECT item, first, number FROM grouped CROSS JOIN items USING (number) "
         "WHERE grouped.rowid > ? ORDER BY grouped.rowid LIMIT ?"
     )
     with closing(_open(path)) as spool:
-        for first, number, blob in spool.execute(query, [start, _PIECE_ROWS]):
-            origin, line, size, left, right, extra, _, _, error = pickle.loads(blob)
-            yield Item(origin, line, size, left, right, extra, (first, number), {}, error)
-
-
-def pack_results(items: list[Item], added: list[dict[str, Any]]) -> list[tuple[Any, ...]]:
-    """Key each result so that a group sorts best first, ties in input order, unscored last."""
-    return [
-        (
-            item.group[0],
-            math.inf if cells["error"] else -cells["score"],
-            item.group[1],
-            pickle.dumps(cells),
-        )
-        for item, cells in zip(items, added, strict=True)
-    ]
-
-
-class Standings:
-    """Holds results in the journal until their group is complete, however large it is."""
-
-    def __init__(self, journal: Journal, progress: Progress, top_k: int | None) -> None:
-        self._database, self._progress, self._top_k = journal.database, progress, top_k
-        self._database.execute("ATTACH ? AS spool", [str(journal.spool)])
-        self._database.execute(
-            "CREATE TABLE IF NOT EXISTS results (first INTEGER, cost REAL, number INTEGER, "
-            "added BLOB, PRIMARY KEY (first, cost, number)) WITHOUT ROWID"
-        )
-
-    def add(self, results: list[tuple[Any, ...]]) -> Iterator[Placed]:
-        """Take the next results, and give up the groups that they close."""
-        self._database.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", results)
-        return self.take(before=results[-1][0])
-
-    def take(self, before: float = math.inf) -> Iterator[Placed]:
-        """Yield each group's best rows, and all that could not be scored, then forget them."""
-        query = (
-            "SELECT first, cost, number, item, added FROM results CROSS JOIN spool.items "
-            "USING (number) WHERE first < ? ORDER BY first, cost, number"
-        )
-        current, rank = None, 0
-        for first, cost, number, item, added in self._database.execute(query, [before]):
-            if first != current:
-                current, rank = first, 0
-                self._progress.groups += 1
-            rank += 1
-            if self._top_k is None or rank <= self._top_k or cost == math.inf:
-                stored = Item._make(pickle.loads(item))
-                yield Placed(self._progress.groups, rank, number, stored, pickle.loads(added))
-        self._database.execute("DELETE FROM results WHERE first < ?", [before])
+        for row in spool.execute(query, [start, _PIECE_ROWS]):
+            yield item_of(*row)
