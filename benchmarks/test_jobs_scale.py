@@ -63,13 +63,13 @@ def run(command, path, jobs):
     return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-def in_memory_rate(mrpc):
+def in_memory_seconds(mrpc):
     model = qgfast.load()
     left, right = map(list, zip(*islice(distinct_pairs(mrpc), SMALL), strict=True))
     model.score(left[:1000], right[:1000])
     start = time.perf_counter()
     model.score(left, right)
-    return SMALL / (time.perf_counter() - start)
+    return time.perf_counter() - start
 
 
 @pytest.mark.parametrize("command", ["score", "rank"])
@@ -78,9 +78,14 @@ def test_long_job(command, mrpc, tmp_path, benchmark, report):
         for rows, jobs in [(SMALL, 1), (SMALL, 2), (LARGE, 1), (LARGE, 2)]:
             pairs = distinct_pairs(mrpc) if command == "score" else scattered_pairs(mrpc, rows)
             path = write(tmp_path / "in.tsv", pairs, rows)
+            compared = command == "score" and jobs == 1
+            before = compared and in_memory_seconds(mrpc)
             seconds[rows, jobs], peak = run(command, path, jobs)
             path.unlink()
             figure = f"{rows / seconds[rows, jobs]:,.0f} rows/s, peak {peak:.0f} MB"
+            if compared:  # timed on both sides of the job, since a machine's speed drifts
+                rate = 2 * SMALL / (before + in_memory_seconds(mrpc))
+                figure += f", {rows / seconds[rows, jobs] / rate:.0%} of the rate in memory"
             report(f"{command}, {rows:,} rows, -j {jobs}", figure)
 
     seconds = {}
@@ -92,13 +97,6 @@ def test_long_job(command, mrpc, tmp_path, benchmark, report):
             f"{command}, {rows:,} rows, two cores",
             f"{seconds[rows, 1] / seconds[rows, 2]:.2f} times one",
         )
-    if command == "score":
-        rate = in_memory_rate(mrpc)
-        for rows in (SMALL, LARGE):
-            share = rows / seconds[rows, 1] / rate
-            report(
-                f"score, {rows:,} rows, against in memory", f"{share:.0%} of {rate:,.0f} pairs/s"
-            )
 
 
 def test_cold_start(mrpc, tmp_path, benchmark, report):
