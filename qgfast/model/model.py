@@ -12,27 +12,24 @@ import numpy as np
 from qgfast.annotate.batch import (
     Batch,
     as_batch,
-    cut,
     is_single,
     one_pair,
     parse_all,
-    parse_batches,
     rank_with,
     require_equal_lengths,
-    usable_rows,
 )
-from qgfast.errors import InputError, RowHandler, row_handler
+from qgfast.errors import InputError, RowHandler
 from qgfast.explanations.explanation import Explanation, change_of, links_of
 from qgfast.grammar.base import per_text
 from qgfast.lexicon._pairs import Pairs
 from qgfast.model.paired import Paired
 from qgfast.model.parts import Parts
-from qgfast.parallel import thread_count
 from qgfast.phrases.fluency import grammaticality
 from qgfast.ranking import Ranked
 from qgfast.scores.calibration import refit, threshold_for
 from qgfast.scores.columns import as_extra, as_labels, extra_errors, extra_names
 from qgfast.scores.product import linear, logistic
+from qgfast.scores.windows import parsed_windows
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.trees import Trees
@@ -230,15 +227,10 @@ class Model:
         on_error: str | RowHandler,
         progress: bool = False,
     ) -> Iterator[tuple[int, Paired]]:
-        handle, parts = row_handler(on_error), self._parts
-        thread_count(n_jobs)
-        for start in range(0, len(left), _WINDOW):
-            window = slice(start, start + _WINDOW)
-            batches = {"the left text": cut(left, window), "the right text": cut(right, window)}
-            sides = parse_batches(batches, parts.annotator, self.scheme, n_jobs, progress)
-            if extra is not None:
-                sides[1].errors = extra_errors(extra[window]) | sides[1].errors
-            rows = usable_rows(sides, handle, start)
+        parts, batches = self._parts, {"the left text": left, "the right text": right}
+        for start, sides, rows in parsed_windows(
+            batches, extra, _WINDOW, parts.annotator, self.scheme, n_jobs, on_error, progress
+        ):
             yield start, Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
 
     def _explain(

@@ -11,6 +11,7 @@ from qgfast.grammar.base import BaseGrammar
 from qgfast.lexicon._pairs import Pairs
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.parallel import ordered_map, with_progress
+from qgfast.scores.windows import blocks_of
 
 T = TypeVar("T")
 
@@ -39,11 +40,7 @@ class Paired:
         if not len(self.rows):
             return
         left_maps, right_maps = self.base.maps(left.trees), self.base.maps(right.trees)
-        cells = (
-            left.trees.lengths[left.rows[self.rows]] * right.trees.lengths[right.rows[self.rows]]
-        )
-        numbers = np.cumsum(cells + _CELLS_PER_PAIR) // _CELLS_PER_BLOCK
-        blocks = np.split(self.rows, np.flatnonzero(np.diff(numbers)) + 1)
+        blocks = blocks_of([left, right], self.rows, _CELLS_PER_PAIR, _CELLS_PER_BLOCK)
 
         def run(rows: np.ndarray) -> T:
             sides = (

@@ -255,7 +255,7 @@ class PhraseModel:
         def fill(rows: np.ndarray, evidence: Evidence) -> None:
             inputs[rows] = evidence.columns(names)
 
-        visit(self._parts, self._snippets, (left, right), fill, np.empty((len(left), 0)), n_jobs)
+        visit(self._parts, self._snippets, (left, right), fill, None, n_jobs)
         return inputs
 
     def _batch(self, batch: Any, name: str) -> Any:
