@@ -26,8 +26,8 @@ from qgfast.model.paired import Paired
 from qgfast.model.parts import Parts
 from qgfast.phrases.fluency import grammaticality
 from qgfast.ranking import Ranked
-from qgfast.scores.calibration import refit, threshold_for
-from qgfast.scores.columns import as_extra, as_labels, extra_errors, extra_names
+from qgfast.scores.calibration import recalibrate
+from qgfast.scores.columns import as_extra, as_labels, new_extra
 from qgfast.scores.product import linear, logistic
 from qgfast.scores.windows import parsed_windows
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
@@ -187,16 +187,12 @@ class Model:
         """
         (lefts, rights), labels = self._batches(left, right), as_labels(labels)
         require_equal_lengths(left=lefts, labels=labels)
-        columns = as_extra(extra, len(labels))
-        for error in extra_errors(columns).values():
-            raise error
+        columns, names = new_extra(extra, len(labels))
         log_odds = np.column_stack(
             list(self.expert_log_odds(lefts, rights, n_jobs=n_jobs).values())
         )
-        weights = refit(log_odds, columns, labels, self._parts.weights[: log_odds.shape[1]])
-        scores = logistic(linear(np.hstack([log_odds, columns]), weights))
-        threshold = 0.5 if precision is None else threshold_for(precision, scores, labels)
-        names = tuple(extra_names(extra, columns.shape[1]))
+        current = self._parts.weights[: log_odds.shape[1]]
+        weights, threshold = recalibrate(log_odds, columns, labels, current, precision)
         return Model(replace(self._parts, weights=weights, threshold=threshold, extra=names))
 
     def save(self, path: StrPath) -> None:

@@ -26,8 +26,8 @@ from qgfast.phrases.reading import Paths
 from qgfast.phrases.scorers import Evidence, Options, check_number, input_names
 from qgfast.phrases.snippets import SnippetSource
 from qgfast.ranking import Ranked
-from qgfast.scores.calibration import refit, threshold_for
-from qgfast.scores.columns import as_extra, as_labels, extra_errors, extra_names
+from qgfast.scores.calibration import recalibrate
+from qgfast.scores.columns import as_extra, as_labels, new_extra
 from qgfast.scores.product import linear, logistic
 from qgfast.storage import LIBRARY_VERSION, Record, StrPath, save
 from qgfast.trees.docs import is_doc
@@ -198,17 +198,12 @@ class PhraseModel:
         """
         (lefts, rights), labels = self._batches(left, right), as_labels(labels)
         require_equal_lengths(left=lefts, labels=labels)
-        columns, weights = as_extra(extra, len(labels)), self._parts.weights
+        (columns, extras), weights = new_extra(extra, len(labels)), self._parts.weights
         names = weights.inputs if weights else input_names(self._parts.options)
-        for error in extra_errors(columns).values():
-            raise error
+        current = weights.values[: len(names)] if weights else np.ones(1)
         inputs = self._inputs(lefts, rights, names, n_jobs)
-        values = refit(
-            inputs, columns, labels, weights.values[: len(names)] if weights else np.ones(1)
-        )
-        scores = logistic(linear(np.hstack([inputs, columns]), values))
-        threshold = 0.5 if precision is None else threshold_for(precision, scores, labels)
-        weights = Weights(names, values, tuple(extra_names(extra, columns.shape[1])), threshold)
+        values, threshold = recalibrate(inputs, columns, labels, current, precision)
+        weights = Weights(names, values, extras, threshold)
         return PhraseModel(replace(self._parts, weights=weights), self._snippets)
 
     def save(self, path: StrPath) -> None:

@@ -21,7 +21,7 @@ def as_labels(labels: Any, both: bool = True) -> np.ndarray:
     return np.array(values, np.int64)
 
 
-def extra_names(extra: Any, count: int) -> list[str]:
+def _extra_names(extra: Any, count: int) -> list[str]:
     if hasattr(extra, "keys") and getattr(extra, "ndim", 2) == 2:
         return [str(name) for name in extra]
     return ["extra"] if count == 1 else [f"extra{i + 1}" for i in range(count)]
@@ -56,6 +56,14 @@ def as_extra(extra: Any, size: int, names: Sequence[str] | None = None) -> np.nd
             "pass as `extra` the columns that were given to `calibrate`"
         )
     return values
+
+
+def new_extra(extra: Any, size: int) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Return the columns that are to join a model, and their names. No value may be missing."""
+    columns = as_extra(extra, size)
+    for error in extra_errors(columns).values():
+        raise error
+    return columns, tuple(_extra_names(extra, columns.shape[1]))
 
 
 def extra_errors(values: np.ndarray) -> dict[int, RowError]:
