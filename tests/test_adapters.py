@@ -24,11 +24,6 @@ LEFT, RIGHT = map(list, zip(*PAIRS, strict=True))
 LABELS = np.array([1, 0] * (len(PAIRS) // 2))
 
 
-@pytest.fixture(scope="module")
-def model():
-    return qgfast.load()
-
-
 def test_the_classifier_works_in_a_pipeline_and_a_grid_search():
     records = [{"a": a, "b": b} for a, b in PAIRS]
     labels = np.array(["no", "yes"])[LABELS]

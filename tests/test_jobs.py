@@ -54,11 +54,6 @@ def scores_of(model, rows, **options):
     return model.score([r["source"] for r in rows], [r["candidate"] for r in rows], **options)
 
 
-@pytest.fixture(scope="module")
-def model():
-    return qgfast.load()
-
-
 @pytest.fixture
 def run(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

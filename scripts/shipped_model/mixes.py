@@ -22,6 +22,7 @@ _SIZES = {
     "short kept": 700, "short broken": 900, "long kept": 300, "long broken": 300,
 }  # fmt: skip
 _PENALTY, _STEPS = 6, 25
+_PAWS_WEIGHT = 2
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,6 @@ class Mix:
 
     sizes: Mapping[str, int] = field(default_factory=lambda: _SIZES)
     graded: bool = True
-    paws_weight: float = 2
 
     def plan(
         self, pools: Mapping[str, Pool], paws: list[Pair], paws_labels: np.ndarray, n_jobs: int
@@ -42,7 +42,7 @@ class Mix:
             hard += [label] * len(chosen)
             soft += [_graded(label, *pair) if self.graded else label for pair in chosen]
         labels, weights = np.array(soft, float), np.ones(len(soft))
-        weights[: len(paws)] = self.paws_weight
+        weights[: len(paws)] = _PAWS_WEIGHT
         left, right = zip(*pairs, strict=True)
         plan = make_plan(left, right, hard, penalty=_PENALTY, n_jobs=n_jobs, progress=True)
 

@@ -4,13 +4,11 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from qgfast.lexicon.inflection import with_ed, with_ing, with_s
 from qgfast.trees.tokens import Tree
 from qgfast.trees.trees import Trees
 
-T = TypeVar("T")
 Range = tuple[int, int]  # first and last token
 
 
