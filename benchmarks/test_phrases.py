@@ -10,8 +10,8 @@ import pytest
 
 import qgfast
 from qgfast.experiments.fujita_sato_data import read_ppdb
-from qgfast.phrases.arpa import escape, write_arpa
-from qgfast.phrases.nodes import Nodes, nodes_of
+from qgfast.ngrams.arpa import escape, write_arpa
+from qgfast.ngrams.nodes import Nodes, nodes_of
 from qgfast.trees.lines import read_corpus, read_lines
 from qgfast.trees.strings import Strings
 

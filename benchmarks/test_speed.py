@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import qgfast
-from qgfast.annotate.batch import Side
-from qgfast.model.paired import Paired
+from qgfast.batches.inputs import Side
+from qgfast.batches.paired import Paired
 
 ROUNDS = 9
 cpu_timed = pytest.mark.benchmark(timer=time.process_time)

@@ -21,10 +21,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import qgfast
+from qgfast.experts.calibration import fit_logistic
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.lexicon.relations import Relation
 from qgfast.phrases.scorers import WEIGHTED, Options, input_names
-from qgfast.scores.calibration import fit_logistic
 from qgfast.trees.lines import read_lines
 from qgfast.trees.strings import Strings
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import qgfast
-from qgfast.annotate import distil
-from qgfast.experts.changes.cues import compile_cues
+from qgfast.annotate.distil import training as distil
 from qgfast.experts.changes.expert import Cues
-from qgfast.grammar.base import BaseGrammar
+from qgfast.experts.changes.word_lists.cues import compile_cues
+from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.lexicon.build import from_wordnet
 from qgfast.lexicon.wordnet import WordNet
 

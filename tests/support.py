@@ -6,11 +6,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from qgfast import Trees
-from qgfast.annotate.batch import Side
-from qgfast.grammar.base import BaseGrammar
+from qgfast.batches.inputs import Side
+from qgfast.batches.paired import Paired
+from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.lexicon.build import from_wordnet
 from qgfast.lexicon.wordnet import WordNet
-from qgfast.model.paired import Paired
 from qgfast.trees.tokens import Token, Tree
 
 HERE = Path(__file__).parent

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from qgfast.adapters.rows import to_columns
 from qgfast.errors import InputError
 from qgfast.model.loading import load
-from qgfast.model.training import train
+from qgfast.training.plans import train
 
 _METHODS = ("calibrate", "train", "frozen")
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from qgfast.adapters.rows import to_columns
+from qgfast.batches.ranking import ranked
 from qgfast.errors import InputError, InputTypeError, MissingFileError, MissingPackageError
 from qgfast.model.loading import load
-from qgfast.ranking import ranked
 
 # Arguments that tune a transformer's run, and change nothing here.
 _IGNORED = {

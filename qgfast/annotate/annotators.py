@@ -2,7 +2,7 @@
 
 import os
 
-from qgfast.annotate.builtin import BuiltinAnnotator
+from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.errors import InputError
 from qgfast.storage import StrPath

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from qgfast.annotate.annotators import Annotator
-from qgfast.annotate.builtin import BuiltinAnnotator
+from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.errors import InputError, RowError
 from qgfast.parallel import ordered_map
 from qgfast.storage import Record, StrPath

@@ -9,7 +9,7 @@ from qgfast.annotate.corpus import corpus_trees, first_tokens, word_counts
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.cli import phrases
 from qgfast.cli.options import add_jobs, add_output, check_output
-from qgfast.grammar.base import BaseGrammar
+from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.parallel import with_progress
 
 _CORPUS = "text with a passage a line (may be gzipped), or .conllu, .spacy or .trees files"
@@ -79,7 +79,7 @@ def _base_grammar(args: Namespace) -> Any:
 
 
 def _annotator(args: Namespace) -> Any:
-    from qgfast.annotate.distil import distil
+    from qgfast.annotate.distil.training import distil
 
     teacher = SpacyAnnotator(args.teacher.removeprefix("spacy:"))
     blocks = corpus_trees(args.inputs, teacher, teacher.scheme, args.cache)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from typing import Any
 
-from qgfast.tables.pairs import Pairs, read_pairs
+from qgfast.tables.pairs import TextPairs, read_pairs
 from qgfast.tables.table import INPUT_FORMATS, QUOTINGS, ReadOptions
 
 
@@ -38,7 +38,7 @@ def read_options(args: Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names} | {"format": args.input_format}
 
 
-def read_input(args: Namespace) -> Pairs:
+def read_input(args: Namespace) -> TextPairs:
     """Read FILE, and say on standard error how it was read."""
     pairs = read_pairs(args.file, **read_options(args))
     print(f"{len(pairs):,} pairs from {pairs.description}", file=sys.stderr)

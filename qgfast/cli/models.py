@@ -11,9 +11,9 @@ import qgfast
 from qgfast.cli.files import add_input, read_input, read_options
 from qgfast.cli.options import add_jobs, add_model, add_output, check_output, load_model
 from qgfast.errors import InputError, RowError
-from qgfast.grammar.parameters import ABLATIONS
-from qgfast.model.recipes import RECIPES
-from qgfast.tables.pairs import Pairs
+from qgfast.experts.grammar.parameters import ABLATIONS
+from qgfast.tables.pairs import TextPairs
+from qgfast.training.recipes import RECIPES
 
 
 def register(commands: Any) -> None:
@@ -42,7 +42,7 @@ def register(commands: Any) -> None:
 
 
 @contextmanager
-def naming_lines(pairs: Pairs) -> Iterator[None]:
+def naming_lines(pairs: TextPairs) -> Iterator[None]:
     """Reword an error about a row so that it names the file and line."""
     try:
         yield
@@ -66,13 +66,13 @@ def _add_model_and_extra(parser: ArgumentParser) -> None:
     )  # fmt: skip
 
 
-def _labelled(pairs: Pairs) -> tuple[list[str], list[str], Any]:
+def _labelled(pairs: TextPairs) -> tuple[list[str], list[str], Any]:
     if pairs.labels is None:
         raise InputError(f"found no labels in {pairs.description}; name their column with --label")
     return pairs.left, pairs.right, pairs.labels
 
 
-def _extra(pairs: Pairs, args: Namespace) -> dict[str, Any]:
+def _extra(pairs: TextPairs, args: Namespace) -> dict[str, Any]:
     return {"extra": {name: pairs.numbers(name) for name in args.extra}} if args.extra else {}
 
 

@@ -7,16 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from qgfast import metrics
-from qgfast.annotate.batch import Side
+from qgfast.batches.inputs import Side
 from qgfast.experiments import wan
-from qgfast.experts.overlap import Overlap
-from qgfast.grammar.grammar import Grammar
-from qgfast.grammar.parameters import ABLATIONS, LEXICAL_SEMANTICS, Layout, ablated_relations
-from qgfast.model.fitting import Examples, fit_grammar
+from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.grammar.parameters import (
+    ABLATIONS,
+    LEXICAL_SEMANTICS,
+    Layout,
+    ablated_relations,
+)
+from qgfast.experts.overlap.expert import Overlap
 from qgfast.model.model import Model
-from qgfast.model.recipes import PaperExperts, Plan, das_smith_stages
-from qgfast.model.training import make_plan
 from qgfast.tables.pairs import read_pairs
+from qgfast.training.fitting import Examples, fit_grammar
+from qgfast.training.plans import make_plan
+from qgfast.training.recipes import PaperExperts, Plan, das_smith_stages
 
 SVM, GRAMMAR, OVERLAP, PRODUCT = "Wan et al. SVM", "p_Q, all features", "p_L", "product of experts"
 NO_LEXICON, NO_C_COMMAND = "p_Q, no lexical semantics", "p_Q, no c-command"

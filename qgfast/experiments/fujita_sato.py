@@ -15,15 +15,16 @@ from scipy.stats import binomtest
 from qgfast.errors import InputError, MissingPackageError
 from qgfast.experiments.fujita_sato_data import TOP, Judged, read_japanese, read_ppdb, spearman
 from qgfast.experiments.fujita_sato_grammar import grammar_rows
-from qgfast.phrases import building, fluency
-from qgfast.phrases.corpus import Corpus
-from qgfast.phrases.index import IndexBuilder
+from qgfast.ngrams import fluency
+from qgfast.ngrams.nodes import STRUCTURES
+from qgfast.phrases import building
+from qgfast.phrases.corpus.contexts import Corpus
+from qgfast.phrases.corpus.index import IndexBuilder
+from qgfast.phrases.corpus.reading import checked_paths, count_corpus, count_features
+from qgfast.phrases.corpus.vectors import WordVectors
 from qgfast.phrases.model import PhraseModel
-from qgfast.phrases.nodes import STRUCTURES
-from qgfast.phrases.parts import Parts
-from qgfast.phrases.reading import checked_paths, count_corpus, count_features
+from qgfast.phrases.parts import PhraseParts
 from qgfast.phrases.scorers import FEATURES, WEIGHTED, Options
-from qgfast.phrases.vectors import WordVectors
 from qgfast.storage import StrPath, replacing
 from qgfast.trees.lines import read_corpus
 
@@ -117,7 +118,7 @@ def _wikipedia(data: Path, language: str, folder: Path) -> list[Path]:
 
 def _build(
     corpus: Sequence[StrPath], background: Sequence[StrPath] | None, language: str, n_jobs: int
-) -> tuple[dict[str, Parts], dict[str, int]]:
+) -> tuple[dict[str, PhraseParts], dict[str, int]]:
     """Return a model for each node structure and each corpus for P(f), and the alphabet sizes."""
     paths, others = checked_paths(corpus), checked_paths(background) if background else None
     annotator, builder = building.annotator_for(language), IndexBuilder()
@@ -139,7 +140,7 @@ def _build(
     }, alphabets
 
 
-def _systems(variants: Mapping[str, Parts]) -> Iterator[tuple[str, PhraseModel]]:
+def _systems(variants: Mapping[str, PhraseParts]) -> Iterator[tuple[str, PhraseModel]]:
     """Name each system by its scorer, nodes, corpus for P(f), features and snippet cap."""
     usual = PhraseModel(variants["MDS own"])
     yield from ((scorer, usual.with_options(scorer=scorer)) for scorer in WEIGHTED)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from qgfast.experts.grammar.grammar import Alignment
 from qgfast.explanations import page, terminal
 from qgfast.explanations.parts import Change, Evidence, Link, Span
-from qgfast.grammar.grammar import Alignment
 from qgfast.lexicon.relations import relation_names
 from qgfast.trees.tokens import Tree
 

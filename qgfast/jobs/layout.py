@@ -11,7 +11,7 @@ from qgfast.tables.writing import WriteOptions, require_known
 _TYPES = {"score": "float64", "rank": "int64"}
 
 
-class Layout:
+class RowLayout:
     """Encodes scored items. An input column with one of the `added` names gets a prefix."""
 
     def __init__(

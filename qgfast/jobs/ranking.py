@@ -8,7 +8,7 @@ from qgfast.jobs import spool
 from qgfast.jobs.batches import BATCH_CHARACTERS, BATCH_ROWS
 from qgfast.jobs.inputs import Inputs
 from qgfast.jobs.journal import Progress
-from qgfast.jobs.layout import Layout
+from qgfast.jobs.layout import RowLayout
 from qgfast.jobs.running import Job, started
 from qgfast.jobs.standings import Placed, Standings, pack_results
 from qgfast.tables.columns import find_column, plain_name
@@ -23,7 +23,9 @@ def rank(job: Job, report: Report) -> Progress:
     if job.top_k is not None and job.top_k < 1:
         raise InputError(f"--top-k is {job.top_k}; give a whole number from 1 up")
     with started(job, "rank", report) as run:
-        layout = Layout(run.inputs, ["score", "rank", *run.scorer.columns[1:]], job.writing, report)
+        layout = RowLayout(
+            run.inputs, ["score", "rank", *run.scorer.columns[1:]], job.writing, report
+        )
         document = _document_column(run.inputs, job.id_column)
         journal, progress = run.output.journal, run.output.progress
 

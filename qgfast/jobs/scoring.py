@@ -2,7 +2,7 @@
 
 from qgfast.errors import InputError
 from qgfast.jobs.journal import Progress
-from qgfast.jobs.layout import Layout
+from qgfast.jobs.layout import RowLayout
 from qgfast.jobs.running import Job, started
 from qgfast.tables.table import Report
 
@@ -12,7 +12,7 @@ def score(job: Job, report: Report) -> Progress:
     if job.writing.format == "trec":
         raise InputError("a TREC run lists ranks; use qgfast rank")
     with started(job, "score", report) as run:
-        layout = Layout(run.inputs, run.scorer.columns, job.writing, report)
+        layout = RowLayout(run.inputs, run.scorer.columns, job.writing, report)
         if not run.output.progress.rows:
             run.output.write(layout.encoder.header())
         pieces = run.inputs.pieces(portable=job.engine == "ray")

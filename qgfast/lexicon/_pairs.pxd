@@ -75,7 +75,7 @@ cdef inline mask_t mask_of(const Pair* pair, int i, int j) noexcept nogil:
     return pair.masks[(i - 1) * pair.b.size + j - 1]
 
 
-cdef class Tables:
+cdef class RelationTables:
     cdef Lookup lookup
     cdef object memory
 

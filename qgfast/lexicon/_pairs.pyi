@@ -7,7 +7,7 @@ from qgfast.trees.trees import Trees
 
 TOKEN_LIMIT: int
 
-class Tables:
+class RelationTables:
     def __init__(self, words: HashTable, *tables: ndarray | int) -> None: ...
     def relate(
         self,
@@ -23,7 +23,7 @@ class Pairs:
     longest: int
     def __init__(
         self,
-        tables: Tables,
+        tables: RelationTables,
         left: Trees,
         left_rows: ndarray,
         left_maps: Sequence[ndarray],

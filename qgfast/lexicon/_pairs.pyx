@@ -143,7 +143,7 @@ cdef void relate(const Lookup* lookup, Text a, Text b, Index* index, mask_t* mas
                     row[j - 1] = lookup.own_masks[source.family]
 
 
-cdef class Tables:
+cdef class RelationTables:
     """A lexicon's arrays, already validated."""
 
     def __init__(
@@ -202,7 +202,7 @@ cdef class Pairs:
     A row that repeats the one before it is encoded once.
     """
 
-    def __init__(self, Tables tables, left, left_rows, left_maps, right, right_rows, right_maps):
+    def __init__(self, RelationTables tables, left, left_rows, left_maps, right, right_rows, right_maps):
         cdef const int64_t[::1] lefts = left_rows, rights = right_rows
         cdef Columns left_columns = columns_of(left, left_maps)
         cdef Columns right_columns = columns_of(right, right_maps)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qgfast.errors import InputError
-from qgfast.lexicon._pairs import Tables
+from qgfast.lexicon._pairs import RelationTables
 from qgfast.lexicon.relations import LISTED_BITS, Relation
 from qgfast.storage import Record, Stored, require, require_below, require_offsets
 from qgfast.trees._table import HashTable
@@ -37,7 +37,7 @@ class Lexicon(Stored):
         require_below(self._entries[:, 0], 2 * len(own_masks), "families")
         require_below(masks, 1 << LISTED_BITS, "masks")
         require_below(own_masks, 1 << LISTED_BITS, "masks")
-        self.tables = Tables(
+        self.tables = RelationTables(
             self._words,
             self._entries,
             own_masks,

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from qgfast import metrics
-from qgfast.annotate.batch import Batch, as_batch, require_equal_lengths
-from qgfast.scores.columns import as_labels
+from qgfast.batches.columns import as_labels
+from qgfast.batches.inputs import Batch, as_batch, require_equal_lengths
 
 
 def evaluate(

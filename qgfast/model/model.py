@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.annotate.batch import (
+from qgfast.batches.columns import as_extra, as_labels, new_extra
+from qgfast.batches.inputs import (
     Batch,
     as_batch,
     is_single,
@@ -18,18 +19,17 @@ from qgfast.annotate.batch import (
     rank_with,
     require_equal_lengths,
 )
+from qgfast.batches.paired import Paired
+from qgfast.batches.ranking import Ranked
+from qgfast.batches.windows import parsed_windows
 from qgfast.errors import InputError, RowHandler
+from qgfast.experts.calibration import recalibrate
+from qgfast.experts.grammar.base import per_text
+from qgfast.experts.product import linear, logistic
 from qgfast.explanations.explanation import Explanation, change_of, links_of
-from qgfast.grammar.base import per_text
 from qgfast.lexicon._pairs import Pairs
-from qgfast.model.paired import Paired
 from qgfast.model.parts import Parts
-from qgfast.phrases.fluency import grammaticality
-from qgfast.ranking import Ranked
-from qgfast.scores.calibration import recalibrate
-from qgfast.scores.columns import as_extra, as_labels, new_extra
-from qgfast.scores.product import linear, logistic
-from qgfast.scores.windows import parsed_windows
+from qgfast.ngrams.fluency import grammaticality
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.trees import Trees

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from qgfast.annotate.annotators import Annotator
-from qgfast.annotate.builtin import BuiltinAnnotator
+from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.errors import InputError
 from qgfast.experts.changes.expert import Changes, Cues, Finding
-from qgfast.experts.overlap import Overlap
-from qgfast.grammar.base import BaseGrammar
-from qgfast.grammar.grammar import Grammar
+from qgfast.experts.grammar.base import BaseGrammar
+from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.overlap.expert import Overlap
 from qgfast.lexicon._pairs import Pairs
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.storage import Record, Stored, require

@@ -8,15 +8,15 @@ import numpy as np
 from qgfast.annotate.annotators import resolve_annotator
 from qgfast.errors import InputError
 from qgfast.lexicon.lexicon import Lexicon
+from qgfast.ngrams.trie import NgramModel
 from qgfast.parallel import thread_count, with_progress
 from qgfast.phrases import japanese
-from qgfast.phrases.corpus import Corpus
-from qgfast.phrases.index import IndexBuilder
-from qgfast.phrases.ngrams import NgramModel
-from qgfast.phrases.parts import Parts, Weights
-from qgfast.phrases.reading import Paths, checked_paths, count_corpus, count_features
+from qgfast.phrases.corpus.contexts import Corpus
+from qgfast.phrases.corpus.index import IndexBuilder
+from qgfast.phrases.corpus.reading import Paths, checked_paths, count_corpus, count_features
+from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.parts import PhraseParts, Weights
 from qgfast.phrases.scorers import Options, check_choice, check_number
-from qgfast.phrases.vectors import WordVectors
 from qgfast.storage import StrPath
 from qgfast.trees.scheme import language_of
 
@@ -33,7 +33,7 @@ def build_parts(
     options: Options,
     n_jobs: int,
     progress: bool,
-) -> Parts:
+) -> PhraseParts:
     check_choice("structure", structure, ("mds", "cfds"))
     check_number("order", order, 1, 3, Integral)
     check_number("min_count", min_count, 1, np.inf, Integral)
@@ -54,9 +54,9 @@ def build_parts(
     return assemble(reader, ngrams, Corpus(index, vectors, other or None), options)
 
 
-def assemble(annotator: Any, ngrams: NgramModel, corpus: Corpus, options: Options) -> Parts:
+def assemble(annotator: Any, ngrams: NgramModel, corpus: Corpus, options: Options) -> PhraseParts:
     lexicon = None if isinstance(annotator, japanese.Ginza) else Lexicon.shipped()
-    return Parts(annotator, lexicon, ngrams, corpus, options, Weights.shipped(options.scorer))
+    return PhraseParts(annotator, lexicon, ngrams, corpus, options, Weights.shipped(options.scorer))
 
 
 def annotator_for(language: str, name: StrPath | None = None) -> Any:

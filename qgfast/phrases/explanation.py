@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
-from qgfast.phrases.index import KINDS
-from qgfast.phrases.nodes import nodes_of
+from qgfast.ngrams.nodes import nodes_of
+from qgfast.phrases.corpus.index import KINDS
 from qgfast.phrases.scorers import Evidence
-from qgfast.phrases.similarity import Feature
+from qgfast.phrases.similarity.contextual import Feature
 
 _FEATURES_SHOWN = 5  # of each kind
 

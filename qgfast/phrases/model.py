@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.annotate.batch import (
+from qgfast.batches.columns import as_extra, as_labels, new_extra
+from qgfast.batches.inputs import (
     Batch,
     as_batch,
     is_single,
@@ -16,19 +17,18 @@ from qgfast.annotate.batch import (
     rank_with,
     require_equal_lengths,
 )
+from qgfast.batches.ranking import Ranked
 from qgfast.errors import InputError, InputTypeError, RowHandler
-from qgfast.phrases.arpa import write_arpa
+from qgfast.experts.calibration import recalibrate
+from qgfast.experts.product import linear, logistic
+from qgfast.ngrams.arpa import write_arpa
 from qgfast.phrases.building import build_parts
+from qgfast.phrases.corpus.reading import Paths
 from qgfast.phrases.explanation import PhraseExplanation, explanation_of
 from qgfast.phrases.pairs import visit
-from qgfast.phrases.parts import Parts, Weights
-from qgfast.phrases.reading import Paths
+from qgfast.phrases.parts import PhraseParts, Weights
 from qgfast.phrases.scorers import Evidence, Options, check_number, input_names
-from qgfast.phrases.snippets import SnippetSource
-from qgfast.ranking import Ranked
-from qgfast.scores.calibration import recalibrate
-from qgfast.scores.columns import as_extra, as_labels, new_extra
-from qgfast.scores.product import linear, logistic
+from qgfast.phrases.similarity.snippets import SnippetSource
 from qgfast.storage import LIBRARY_VERSION, Record, StrPath, save
 from qgfast.trees.docs import is_doc
 from qgfast.trees.scheme import language_of
@@ -41,7 +41,7 @@ class PhraseModel:
     It never changes. Batches, `n_jobs`, `on_error` and `progress` are as for `Model`.
     """
 
-    def __init__(self, parts: Parts, snippets: SnippetSource | None = None) -> None:
+    def __init__(self, parts: PhraseParts, snippets: SnippetSource | None = None) -> None:
         self._parts, self._snippets = parts, snippets
 
     @classmethod
@@ -80,7 +80,7 @@ class PhraseModel:
 
     @classmethod
     def from_record(cls, record: Record) -> "PhraseModel":
-        return cls(Parts.from_record(record))
+        return cls(PhraseParts.from_record(record))
 
     def with_options(self, **options: Any) -> "PhraseModel":
         """Return a model with another `scorer`, `features`, `max_snippets` or `exponent`.

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.annotate.batch import Side
+from qgfast.batches.inputs import Side
+from qgfast.batches.windows import blocks_of, parsed_windows
 from qgfast.errors import RowHandler
 from qgfast.parallel import ordered_map, with_progress
-from qgfast.phrases.parts import Parts
+from qgfast.phrases.parts import PhraseParts
 from qgfast.phrases.scorers import Evidence
-from qgfast.phrases.snippets import SnippetSource, fetch
-from qgfast.scores.windows import blocks_of, parsed_windows
+from qgfast.phrases.similarity.snippets import SnippetSource, fetch
 from qgfast.trees.trees import Trees
 
 _WINDOW = 1 << 17  # pairs whose trees are in memory at once
@@ -21,7 +21,7 @@ _CELLS_PER_SEARCH = 5_000  # keeps the snippets of a user's source few enough to
 
 
 def visit(
-    parts: Parts,
+    parts: PhraseParts,
     snippets: SnippetSource | None,
     batches: tuple[Any, Any],
     work: Callable[[np.ndarray, Evidence], None],

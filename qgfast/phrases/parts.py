@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.annotate.builtin import BuiltinAnnotator
+from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.lexicon.lexicon import Lexicon
-from qgfast.phrases.corpus import Corpus
+from qgfast.ngrams.trie import NgramModel
+from qgfast.phrases.corpus.contexts import Corpus
 from qgfast.phrases.japanese import Ginza
-from qgfast.phrases.ngrams import NgramModel
 from qgfast.phrases.scorers import WEIGHTED, Options, input_names
 from qgfast.storage import SHIPPED, Record, require
 
@@ -47,7 +47,7 @@ class Weights:
 
 
 @dataclass(frozen=True, eq=False)
-class Parts:
+class PhraseParts:
     annotator: Any
     lexicon: Lexicon | None
     ngrams: NgramModel
@@ -62,7 +62,7 @@ class Parts:
         return Record(meta, parts=parts)
 
     @classmethod
-    def from_record(cls, record: Record) -> "Parts":
+    def from_record(cls, record: Record) -> "PhraseParts":
         parts, options = record.parts, Options(**record.meta["options"])
         weights = Weights.from_record(parts["weights"]) if "weights" in parts else None
         if weights or options.scorer in WEIGHTED:
@@ -80,4 +80,4 @@ class Parts:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parts.from_record, (self.to_record(),)
+        return PhraseParts.from_record, (self.to_record(),)

@@ -10,11 +10,11 @@ import numpy as np
 
 from qgfast.errors import InputError, InputTypeError
 from qgfast.lexicon.lexicon import Lexicon
-from qgfast.phrases.constituents import CONTEXTS, SIMILARITIES, WordPairs
-from qgfast.phrases.index import KINDS
-from qgfast.phrases.ngrams import NgramModel
-from qgfast.phrases.similarity import Occurrences
-from qgfast.phrases.vectors import WordVectors
+from qgfast.ngrams.trie import NgramModel
+from qgfast.phrases.corpus.index import KINDS
+from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.similarity.constituents import CONTEXTS, SIMILARITIES, WordPairs
+from qgfast.phrases.similarity.contextual import Occurrences
 from qgfast.trees.trees import Trees
 
 # A weighted scorer is a logistic regression on several inputs; the others are the slides' own.

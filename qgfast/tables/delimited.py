@@ -7,7 +7,7 @@ from itertools import islice
 
 from qgfast.errors import InputError
 from qgfast.tables.columns import is_usual_name, names_texts
-from qgfast.tables.records import Dialect, Record, Records
+from qgfast.tables.records import Dialect, RawRow, RawRows
 from qgfast.tables.table import ReadOptions, Row, Table, peek, unused_name
 from qgfast.tables.values import to_label, to_number
 
@@ -26,7 +26,7 @@ def read_delimited(lines: Iterator[str], name: str, options: ReadOptions) -> Tab
         delimiter = delimiter or hint[1]
         head, lines, first_line = head[1:], islice(lines, 1, None), first_line + 1
     dialect = _sniff(head[:_SNIFFED_LINES], delimiter, options)
-    records = list(Records(iter(head), dialect, first_line))
+    records = list(RawRows(iter(head), dialect, first_line))
     if not records:
         raise InputError(f"{name} is empty")
     if all(record.error for record in records):
@@ -52,7 +52,7 @@ def read_delimited(lines: Iterator[str], name: str, options: ReadOptions) -> Tab
     required = max((i + 1 for i, count in enumerate(filled) if count > len(body) / 2), default=1)
 
     top = records[start].line
-    rest = iter(Records(islice(lines, top - first_line, None), dialect, top))
+    rest = iter(RawRows(islice(lines, top - first_line, None), dialect, top))
     description = [
         f"separated by {_DELIMITERS.get(dialect.delimiter, repr(dialect.delimiter))}",
         *["no header"] * (not named),
@@ -66,7 +66,7 @@ def _sniff(lines: list[str], delimiter: str | None, options: ReadOptions) -> Dia
     """Choose the delimiter that reveals a known header, or else gives the most even rows."""
 
     def merit(delimiter: str) -> tuple[bool, float]:
-        records = list(Records(iter(lines), Dialect(delimiter, options.quoting, padded=False)))
+        records = list(RawRows(iter(lines), Dialect(delimiter, options.quoting, padded=False)))
         known = any(
             len(record.cells) > 1 and names_texts(record.cells, options)
             for record in records[:_MOST_TITLE_ROWS]
@@ -88,7 +88,7 @@ def _sniff(lines: list[str], delimiter: str | None, options: ReadOptions) -> Dia
     )
 
 
-def _is_prose(dialect: Dialect, records: list[Record]) -> bool:
+def _is_prose(dialect: Dialect, records: list[RawRow]) -> bool:
     """Tell commas that punctuate sentences from commas between cells."""
     ends = [cell for record in records for cell in (record.cells[0], record.cells[-1])]
     return (
@@ -96,7 +96,7 @@ def _is_prose(dialect: Dialect, records: list[Record]) -> bool:
     )
 
 
-def _find_start(records: list[Record], options: ReadOptions) -> tuple[int, bool]:
+def _find_start(records: list[RawRow], options: ReadOptions) -> tuple[int, bool]:
     """Return the index of the table's first record, and whether that is a header."""
     if options.header is False:
         return 0, False
@@ -125,7 +125,7 @@ def _find_start(records: list[Record], options: ReadOptions) -> tuple[int, bool]
     return start * apart, False
 
 
-def _looks_like_header(cells: list[str], body: list[Record]) -> bool:
+def _looks_like_header(cells: list[str], body: list[RawRow]) -> bool:
     if any(to_number(cell) is not None for cell in cells):
         return False
     sentences = sum(
@@ -152,11 +152,11 @@ def _is_value(cell: str) -> bool:
     return to_number(cell) is not None or (to_label(cell) is not None and not is_usual_name(cell))
 
 
-def _has(record: Record, index: int) -> bool:
+def _has(record: RawRow, index: int) -> bool:
     return index < len(record.cells) and bool(record.cells[index].strip())
 
 
-def _usual_width(records: list[Record]) -> int:
+def _usual_width(records: list[RawRow]) -> int:
     counts = Counter(len(record.cells) for record in records)
     if len(counts) > 1 and counts[1] <= max(_MOST_TITLE_ROWS, len(records) / 2):
         del counts[1]
@@ -164,7 +164,7 @@ def _usual_width(records: list[Record]) -> int:
 
 
 def _rows(
-    records: Iterator[Record], columns: list[str], required: int, delimiter: str
+    records: Iterator[RawRow], columns: list[str], required: int, delimiter: str
 ) -> Iterator[Row]:
     width = len(columns)
     for line, cells, error in records:

@@ -14,8 +14,8 @@ from qgfast.tables.values import cell_text, shown, to_label, to_number
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Pairs:
-    """Pairs of texts. `labels` and `groups` are None unless the file has them.
+class TextPairs:
+    """TextPairs of texts. `labels` and `groups` are None unless the file has them.
 
     `description` says how the file was read.
     """
@@ -57,7 +57,7 @@ class Pairs:
         return np.array(numbers, np.float64)
 
 
-def read_pairs(path: StrPath, **options: Any) -> Pairs:
+def read_pairs(path: StrPath, **options: Any) -> TextPairs:
     """Read pairs from TSV, CSV, JSON Lines, Parquet or line-aligned text; "-" is standard input.
 
     The layout is worked out from the content. The options settle what is ambiguous, and match the
@@ -80,7 +80,7 @@ def read_pairs(path: StrPath, **options: Any) -> Pairs:
     table.rows = iter(())  # so that pairs can be pickled
     left, right = (_texts(table, rows, table.roles[role]) for role in ("left", "right"))
     group = table.roles.get("group")
-    return Pairs(
+    return TextPairs(
         left,
         right,
         None if label is None else _labels(table, rows, label),

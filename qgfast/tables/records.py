@@ -18,13 +18,13 @@ class Dialect(NamedTuple):
     width: int | None = None
 
 
-class Record(NamedTuple):
+class RawRow(NamedTuple):
     line: int
     cells: list[str]
     error: str | None = None
 
 
-class Records:
+class RawRows:
     """Iterates over the records of delimited lines, passing over blank ones.
 
     Whether quotes are syntax is decided where the first cell starts with one, from the lines that
@@ -42,7 +42,7 @@ class Records:
         self._settled_until = 0 if dialect.quoting is None else float("inf")
         self._opening = dialect.delimiter + " " * dialect.padded + '"'
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[RawRow]:
         delimiter, _, padded, _ = self._dialect
         lines, returned = self._lines, self._returned
         while (line := returned.popleft() if returned else next(lines, None)) is not None:
@@ -50,9 +50,9 @@ class Records:
             if '"' in line and self._opens_quote(line) and self._quotes_are_syntax(line):
                 record = self._quoted(line)
             elif padded or type(line) is BadLine:
-                record = Record(self._number, self._split(line), cause_of(line))
+                record = RawRow(self._number, self._split(line), cause_of(line))
             else:  # nearly every line, so it is spared the calls
-                record = Record(self._number, line.rstrip("\r").split(delimiter))
+                record = RawRow(self._number, line.rstrip("\r").split(delimiter))
             if record.error or record.cells[0].strip() or any(map(str.strip, record.cells)):
                 yield record
 
@@ -89,7 +89,7 @@ class Records:
     def _fits(self, cells: list[str] | None) -> bool:
         return cells is not None and self._dialect.width in (None, len(cells))
 
-    def _quoted(self, line: str) -> Record:
+    def _quoted(self, line: str) -> RawRow:
         number = self._number
         cells, further = self._parse(line)
         bare = self._split(line)
@@ -97,18 +97,18 @@ class Records:
         if cells is not None and (self._fits(cells) or not further):
             # Splitting inside quotes could make a row that lacks a cell look whole.
             self._number += len(further)
-            return Record(number, cells, next(filter(None, map(cause_of, [line, *further])), None))
+            return RawRow(number, cells, next(filter(None, map(cause_of, [line, *further])), None))
         self._returned.extendleft(reversed(further))
         if may_be_bare and (self._dialect.delimiter == "\t" or line.count('"') % 2 == 0):
-            return Record(number, bare, cause_of(line))
+            return RawRow(number, bare, cause_of(line))
         cause = "a quoted cell is not closed properly; fix it, or pass --quoting none"
-        return Record(number, bare, cause)
+        return RawRow(number, bare, cause)
 
     def _quotes_are_syntax(self, line: str) -> bool:
         if self._number > self._settled_until:
             ahead, _ = peek(iter(self._next_line, None), len)
             self._returned.extendleft(reversed(ahead))
-            self._quoting, sure = Records(iter([line, *ahead]), self._dialect)._vote()
+            self._quoting, sure = RawRows(iter([line, *ahead]), self._dialect)._vote()
             self._settled_until = float("inf") if sure else self._number + len(ahead)
         return self._quoting == "csv"
 

@@ -9,15 +9,15 @@ from scipy.stats import spearmanr
 
 import qgfast
 from qgfast import metrics, storage
-from qgfast.annotate.batch import parse_batches
+from qgfast.batches.inputs import parse_batches
+from qgfast.batches.paired import Paired
 from qgfast.experiments.parabank import rated_candidates
 from qgfast.experts.changes.expert import Changes, Cues
-from qgfast.experts.changes.learning import fit_forest
+from qgfast.experts.changes.forest.learning import fit_forest
 from qgfast.lexicon.wordnet import WordNet
-from qgfast.model.paired import Paired
-from qgfast.model.recipes import Plan, default
-from qgfast.model.training import make_plan
-from qgfast.tables.pairs import Pairs
+from qgfast.tables.pairs import TextPairs
+from qgfast.training.plans import make_plan
+from qgfast.training.recipes import Plan, default
 from scripts.shipped_model import mixes
 from scripts.shipped_model.pools import Pool, make_pools
 from scripts.shipped_model.word_lists import build_cues
@@ -25,7 +25,7 @@ from scripts.shipped_model.word_lists import build_cues
 DEVELOPMENT_PAIRS = Path(__file__).parents[2] / "tests/data/development-pairs.tsv"
 
 
-def compare(data: Path, pools: Mapping[str, Pool], paws: Pairs, n_jobs: int) -> None:
+def compare(data: Path, pools: Mapping[str, Pool], paws: TextPairs, n_jobs: int) -> None:
     """Print the figures of the changes expert alone, which is quick to fit, for each mix."""
     split = make_plan(paws.left, paws.right, paws.labels)
     fitted = [(paws.left[row], paws.right[row]) for row in split.train.paired.rows]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from qgfast.model.fitting import Examples
-from qgfast.model.recipes import Plan
-from qgfast.model.training import make_plan
+from qgfast.training.fitting import Examples
+from qgfast.training.plans import make_plan
+from qgfast.training.recipes import Plan
 from scripts.shipped_model.corpora import Pair
 from scripts.shipped_model.pools import Pool
 

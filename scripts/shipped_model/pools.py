@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from qgfast.annotate.builtin import BuiltinAnnotator
-from qgfast.experts.changes import contrasts
-from qgfast.experts.changes.cues import sets_of
-from qgfast.experts.changes.from_wordnet import concrete_nouns, direct_antonyms
+from qgfast.annotate.builtin.annotator import BuiltinAnnotator
+from qgfast.experts.changes.word_lists import contrasts
+from qgfast.experts.changes.word_lists.cues import sets_of
+from qgfast.experts.changes.word_lists.from_wordnet import concrete_nouns, direct_antonyms
 from qgfast.lexicon.wordnet import WordNet
 from scripts.shipped_model import breaking, corpora, keeping
 from scripts.shipped_model.corpora import Pair

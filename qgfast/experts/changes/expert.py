@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.experts.changes._changes import Rules, feature_layout
-from qgfast.experts.changes.forest import Forest
-from qgfast.experts.changes.schemes import scheme_classes
-from qgfast.grammar.base import BaseGrammar
+from qgfast.experts.changes.forest.trees import Forest
+from qgfast.experts.changes.rules._changes import Rules, feature_layout
+from qgfast.experts.changes.word_lists.schemes import scheme_classes
+from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.lexicon._pairs import Pairs
 from qgfast.storage import Record, Stored, require, require_below
 from qgfast.trees._table import HashTable

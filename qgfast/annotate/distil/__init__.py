@@ -1,0 +1,1 @@
+"""Train a built-in annotator from a teacher."""

@@ -1,0 +1,1 @@
+"""From what users pass to blocks of work: checks, parsing, windows and ranking."""

@@ -1,0 +1,227 @@
+"""Turn whatever a user calls a batch into rows of checked trees, parsing each text once."""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from qgfast.annotate.annotators import Annotator
+from qgfast.batches.ranking import Ranked, ranked
+from qgfast.errors import (
+    InputError,
+    InputTypeError,
+    RowError,
+    RowHandler,
+    RowTypeError,
+    row_handler,
+)
+from qgfast.lexicon._pairs import TOKEN_LIMIT
+from qgfast.parallel import ordered_map, with_progress
+from qgfast.trees.docs import is_doc, iterate_docs, tree_of
+from qgfast.trees.scheme import language_of, scheme_of_docs
+from qgfast.trees.trees import Trees
+
+Batch = Trees | Iterable[Any]
+
+_TEXTS_PER_BLOCK = 256
+_NOWHERE = 1 << 62  # the row of an item that is no text
+_NO_TREES = Trees.of([], "en-spacy")
+
+
+@dataclass
+class Side:
+    """Item i of a batch is `trees[rows[i]]`, unless it has an entry in `errors`."""
+
+    trees: Trees
+    rows: np.ndarray
+    errors: dict[int, RowError] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def is_text(value: object) -> bool:
+    return isinstance(value, str) or is_doc(value)
+
+
+def as_batch(batch: Any, name: str, language: str = "en") -> Trees | Side | list[Any]:
+    if isinstance(batch, Trees | Side):
+        return batch
+    if hasattr(batch, "get_docs"):
+        return list(iterate_docs(batch, language))
+    if is_text(batch):
+        raise InputTypeError(f"{name} is one text where a batch belongs; wrap it in a list")
+    unordered = isinstance(batch, bytes | Set | Mapping) or getattr(batch, "ndim", 1) != 1
+    if unordered or not isinstance(batch, Iterable):
+        raise InputTypeError(
+            f"{name} is {type(batch).__name__}; give a sequence of str or of spaCy Docs, or Trees"
+        )
+    return batch.to_pylist() if hasattr(batch, "to_pylist") else list(batch)
+
+
+def require_equal_lengths(**batches: Any) -> None:
+    sizes = {name: len(batch) for name, batch in batches.items()}
+    if len(set(sizes.values())) > 1:
+        found = ", ".join(f"{name} has {size}" for name, size in sizes.items())
+        raise InputError(
+            f"the lengths differ: {found}, so row {min(sizes.values())} is incomplete; "
+            "give each the same number of rows"
+        )
+
+
+def parse_batches(
+    batches: Mapping[str, Any],
+    annotator: Annotator | None,
+    scheme: str,
+    n_jobs: int = 1,
+    progress: bool = False,
+) -> list[Side]:
+    """Parse batches together, named as errors should call their items ("the left text")."""
+    texts: dict[str, int] = {}
+    unparsed = {n: _sort_items(b, n, texts, scheme) for n, b in batches.items() if type(b) is list}
+    parsed, causes = _annotate(list(texts), annotator, scheme, n_jobs, progress)
+    for name, side in unparsed.items():
+        for row in np.flatnonzero(np.isin(side.rows, list(causes))).tolist() if causes else ():
+            side.errors[row] = RowError(row, f"{name}: {causes[side.rows[row]]}")
+        if parsed:
+            side.trees = Trees.concatenate([parsed, side.trees]) if side.trees else parsed
+        side.rows = np.where(side.rows < 0, len(texts) + ~side.rows, side.rows)
+    sides = []
+    for name, batch in batches.items():
+        side = Side(batch, np.arange(len(batch))) if isinstance(batch, Trees) else batch
+        if name not in unparsed:
+            _require_scheme(side.trees.scheme, scheme)
+        sides.append(unparsed.get(name, side))
+        _check_lengths(sides[-1], name)
+    return sides
+
+
+def usable_rows(sides: list[Side], handle: RowHandler, offset: int = 0) -> np.ndarray:
+    """Report each bad row once, in order, and return the others."""
+    errors = {row: error for side in reversed(sides) for row, error in side.errors.items()}
+    for row in sorted(errors):
+        handle(type(errors[row])(row + offset, errors[row].cause))
+    return np.delete(np.arange(len(sides[0].rows)), list(errors))
+
+
+def is_single(left: Any, right: Any) -> bool:
+    """Tell two texts from two batches. A text beside a missing value is a bad pair of texts."""
+    sides = (left, right)
+    return all(is_text(side) or side is None or isinstance(side, float) for side in sides)
+
+
+def one_pair(a: Any, b: Any) -> tuple[Any, Any]:
+    """Make batches of two texts, which may also come as batches of one."""
+    left, right = ([t] if is_text(t) or not hasattr(t, "__len__") else t for t in (a, b))
+    if len(left) != 1 or len(right) != 1:
+        raise InputTypeError("explain takes two single texts; call it once for each pair")
+    return left, right
+
+
+def cut(batch: Any, window: slice) -> Any:
+    if isinstance(batch, Trees):
+        batch = Side(batch, np.arange(len(batch)))
+    return Side(batch.trees, batch.rows[window]) if isinstance(batch, Side) else batch[window]
+
+
+def parse_all(
+    texts: Batch, annotator: Annotator | None, scheme: str, n_jobs: int, progress: bool
+) -> Trees:
+    """Parse one batch, raising the first bad row's error."""
+    batch = {"the text": as_batch(texts, "texts", language_of(scheme))}
+    (side,) = parse_batches(batch, annotator, scheme, n_jobs, progress)
+    usable_rows([side], row_handler("raise"))
+    if not len(side.rows):
+        return Trees.of([], scheme)
+    in_order = np.array_equal(side.rows, np.arange(len(side.trees)))
+    return side.trees if in_order else side.trees[side.rows]
+
+
+def rank_with(
+    model: Any, source: Any, candidates: Any, top_k: int | None, **options: Any
+) -> list[Ranked]:
+    """Rank with any model's `parse` and `score`, parsing the source once."""
+    candidates = as_batch(candidates, "candidates", language_of(model.scheme))
+    if not isinstance(source, Trees) and not is_text(source) and hasattr(source, "__iter__"):
+        raise InputTypeError("source must be one text; call rank once for each source")
+    sources = model.parse(source if isinstance(source, Trees) else [source])
+    if len(sources) != 1:
+        raise InputError(f"source holds {len(sources)} texts; give exactly one")
+    repeated = Side(sources, np.zeros(len(candidates), np.int64))
+    scores = model.score(repeated, candidates, **options)
+    if isinstance(candidates, Trees):
+        return ranked(scores, list(candidates.texts), top_k)
+    return ranked(scores, [getattr(text, "text", text) for text in candidates], top_k)
+
+
+def _sort_items(batch: list[Any], name: str, texts: dict[str, int], scheme: str) -> Side:
+    """Number strings by their place in `texts`, and the j-th Doc as ~j."""
+    rows, errors, docs, languages = [], {}, [], set()
+    for row, item in enumerate(batch):
+        try:
+            if isinstance(item, str):
+                rows.append(texts.setdefault(item, len(texts)))
+            elif is_doc(item):
+                docs.append(tree_of(item, row))
+                languages.add(item.lang_)
+                rows.append(-len(docs))
+            elif item is None or type(item).__name__ == "NAType" or _is_nan(item):
+                raise RowError(row, f"{name} is missing ({item}); fill it in or drop the row")
+            else:
+                kind = type(item).__name__
+                raise RowTypeError(row, f"{name} is {kind}; give a str or a spaCy Doc")
+        except RowError as error:
+            errors[row] = error
+            rows.append(_NOWHERE)
+    for language in languages:
+        _require_scheme(scheme_of_docs(language or language_of(scheme), docs, scheme), scheme)
+    return Side(Trees.of(docs, scheme) if docs else _NO_TREES, np.array(rows, np.int64), errors)
+
+
+def _annotate(
+    texts: list[str], annotator: Annotator | None, scheme: str, n_jobs: int, progress: bool
+) -> tuple[Trees | None, dict[int, str]]:
+    if not texts:
+        return None, {}
+    if annotator is None:
+        raise InputError(
+            f"this model was trained on trees of scheme {scheme} and has no annotator; give it "
+            "Trees of that scheme, or load it with annotator='spacy:NAME' for a matching pipeline"
+        )
+    causes = {}
+
+    def annotate(start: int) -> Trees:
+        block = texts[start : start + _TEXTS_PER_BLOCK]
+        while True:
+            try:
+                return annotator.annotate(block)
+            except RowError as error:
+                causes[start + error.row], block[error.row] = error.cause, ""
+
+    starts = range(0, len(texts), _TEXTS_PER_BLOCK)
+    blocks = with_progress(ordered_map(annotate, starts, n_jobs), "parsing", progress, len(starts))
+    return Trees.concatenate(list(blocks)), causes
+
+
+def _check_lengths(side: Side, name: str) -> None:
+    usable = np.ones(len(side.rows), bool)
+    usable[list(side.errors)] = False
+    lengths = np.ones(len(side.rows), np.int64)
+    lengths[usable] = side.trees.lengths[side.rows[usable]]
+    for row in np.flatnonzero((lengths == 0) | (lengths > TOKEN_LIMIT)).tolist():
+        cause = f"has {lengths[row]:,} tokens, over the limit of {TOKEN_LIMIT:,}; split it"
+        cause = cause if lengths[row] else "is empty; fill it in or drop the row"
+        side.errors[row] = RowError(row, f"{name} {cause}")
+
+
+def _require_scheme(given: str, expected: str) -> None:
+    if given != expected:
+        raise InputError(
+            f"the trees have scheme {given}, but the model expects {expected}; pass raw text, "
+            f"or train a model on trees of scheme {given}"
+        )
+
+
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float | np.floating) and bool(np.isnan(value))

@@ -1,0 +1,66 @@
+"""Two parsed batches side by side, cut into blocks for the kernels."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from qgfast.batches.inputs import Side
+from qgfast.batches.windows import blocks_of
+from qgfast.lexicon._pairs import Pairs
+from qgfast.lexicon.lexicon import Lexicon
+from qgfast.parallel import ordered_map, with_progress
+from qgfast.trees.trees import Trees
+
+T = TypeVar("T")
+
+_CELLS_PER_BLOCK = 150_000  # about 200 pairs of sentences, whose working set stays in cache
+_CELLS_PER_PAIR = 200  # what a pair costs however short it is
+
+
+class Inventories(Protocol):
+    def maps(self, trees: Trees) -> list[np.ndarray]:
+        """Map the trees' tags, entity types and labels to the model's."""
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The usable `rows` of two sides, and what it takes to encode them."""
+
+    left: Side
+    right: Side
+    rows: np.ndarray
+    lexicon: Lexicon
+    base: Inventories
+
+    def only(self, chosen: Any) -> "Paired":
+        return replace(self, rows=self.rows[chosen])
+
+    def map(
+        self, work: Callable[[np.ndarray, Pairs], T], n_jobs: int = 1, progress: bool = False
+    ) -> Iterator[T]:
+        """Call `work` with each block's rows and its encoded pairs, and yield results in order."""
+        left, right = self.left, self.right
+        if not len(self.rows):
+            return
+        left_maps, right_maps = self.base.maps(left.trees), self.base.maps(right.trees)
+        blocks = blocks_of([left, right], self.rows, _CELLS_PER_PAIR, _CELLS_PER_BLOCK)
+
+        def run(rows: np.ndarray) -> T:
+            sides = (
+                left.trees,
+                left.rows[rows],
+                left_maps,
+                right.trees,
+                right.rows[rows],
+                right_maps,
+            )
+            return work(rows, Pairs(self.lexicon.tables, *sides))
+
+        results = ordered_map(run, blocks, n_jobs if len(blocks) > 1 else 1)
+        yield from with_progress(results, "scoring", progress, len(blocks))
+
+    def gather(self, work: Callable[[Pairs], np.ndarray], n_jobs: int = 1) -> np.ndarray:
+        """Stack what `work` returns for each block."""
+        return np.concatenate(list(self.map(lambda _, pairs: work(pairs), n_jobs)))

@@ -1,0 +1,1 @@
+"""The rules that align two texts and list what changed."""

@@ -1,0 +1,344 @@
+# A one-to-one word alignment, built greedily from the surest matches to the least sure.
+from libc.stdint cimport uint8_t, uint64_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcmp
+
+from qgfast.experts.changes.rules cimport _cues as c
+from qgfast.experts.changes.rules._cues cimport Knowledge, listed_match
+from qgfast.experts.changes.rules.quantities cimport same_quantity
+from qgfast.experts.changes.rules.reading cimport Quantity, Reading, Word, is_nominal, is_verb
+from qgfast.lexicon cimport _pairs as lexicon
+from qgfast.lexicon._pairs cimport NODES, Pair, Token, mask_of
+from qgfast.trees.hashing cimport combine, hash_bytes
+
+cdef enum:
+    BY_PHRASE = 32      # added to a Match that holds between the phrases that two words head
+
+
+cdef struct Comparison:
+    const Knowledge* known
+    const Pair* pair
+    Reading* a
+    Reading* b
+    uint64_t* candidates    # merit, then match, i and j; room for one for each pair of words
+    int count
+
+
+cdef inline bint agrees(const Word* word) noexcept nogil:
+    """Tell whether a word has a partner that means about the same."""
+    return word.match <= c.RELATED
+
+
+cdef inline bint is_free(const Word* word) noexcept nogil:
+    return not (word.partner or word.absorbed or word.explained)
+
+
+cdef inline void link(Comparison* s, int i, int j, int match) noexcept nogil:
+    s.a.words[i].partner, s.a.words[i].match = j, match
+    s.b.words[j].partner, s.b.words[j].match = i, match
+
+
+cdef inline void excuse(Comparison* s, int x, int y) noexcept nogil:
+    """Note that two of a's words traded places, and that this changed nothing."""
+    s.a.words[x].explained = s.a.words[y].explained = True
+    s.a.words[x].harmless = s.a.words[y].harmless = True
+
+
+cdef inline int descending(const void* first, const void* second) noexcept nogil:
+    cdef uint64_t a = (<const uint64_t*> first)[0], b = (<const uint64_t*> second)[0]
+    return (a < b) - (a > b)
+
+
+cdef inline void propose(Comparison* s, int merit, int match, int i, int j) noexcept nogil:
+    """Queue a link. Ties go to the words whose positions are most alike."""
+    cdef uint64_t nearness = 0x3FFFFF - abs(i * s.b.size - j * s.a.size) % 0x3FFFFF
+    s.candidates[s.count] = <uint64_t> merit << 52 | nearness << 30 | match << 24 | i << 12 | j
+    s.count += 1
+
+
+cdef inline void accept_best(Comparison* s) noexcept nogil:
+    cdef int n, i, j, match
+    qsort(s.candidates, s.count, sizeof(uint64_t), descending)
+    for n in range(s.count):
+        i, j = s.candidates[n] >> 12 & 0xFFF, s.candidates[n] & 0xFFF
+        match = s.candidates[n] >> 24 & 0x1F
+        if is_free(&s.a.words[i]) and is_free(&s.b.words[j]):
+            link(s, i, j, match)
+            if s.candidates[n] >> 24 & BY_PHRASE:
+                explain_phrases(s, i, j)
+    s.count = 0
+
+
+cdef inline void explain_phrases(Comparison* s, int i, int j) noexcept nogil:
+    s.a.words[s.a.words[i].other_half].explained = True
+    s.b.words[s.b.words[j].other_half].explained = True
+
+
+cdef inline bint alike(const Comparison* s, int i, int j) noexcept nogil:
+    """Tell whether two positions are aligned, hold one word, or are both a text's edge."""
+    if i <= 0 or j <= 0 or i > s.a.size or j > s.b.size:
+        return (i == 0 and j == 0) or (i == s.a.size + 1 and j == s.b.size + 1)
+    return s.a.words[i].partner == j or s.a.words[i].key == s.b.words[j].key
+
+
+cdef inline int context(const Comparison* s, int i, int j) noexcept nogil:
+    """Score from 0 to 11 how alike two words' surroundings are, on the line and in the tree."""
+    cdef const Word* x = &s.a.words[i]
+    cdef const Word* y = &s.b.words[j]
+    cdef bint before = alike(s, i - 1, j - 1), after = alike(s, i + 1, j + 1)
+    cdef bint governed = alike(s, x.edges[0].governor, y.edges[0].governor)
+    cdef bint same_role = x.edges[0].role == y.edges[0].role
+    return (
+        2 * before + 2 * after + 2 * governed + same_role + (governed and same_role)
+        + (before and alike(s, i - 2, j - 2)) + (after and alike(s, i + 2, j + 2))
+        + (x.subject > 0 and y.subject > 0 and alike(s, x.subject, y.subject))
+    )
+
+
+cdef inline void explain_quantity(Reading* r, const Quantity* q) noexcept nogil:
+    cdef int i
+    for i in range(q.first, q.last + 1):
+        r.words[i].explained |= not r.words[i].partner
+
+
+cdef inline void align_quantities(Comparison* s, bint equal) noexcept nogil:
+    """Pair equal quantities, or else what remains of them."""
+    cdef int n, i, j, merit
+    cdef Quantity* p
+    cdef Quantity* q
+    for i in range(min(s.a.quantity_count, s.a.size)):
+        for j in range(min(s.b.quantity_count, s.b.size)):
+            p, q = &s.a.quantities[i], &s.b.quantities[j]
+            if not (p.partner or q.partner) and (not equal or same_quantity(p, q)):
+                merit = context(s, p.head, q.head) + 3 * (p.dimension == q.dimension)
+                if equal or (
+                    merit >= 6 or (p.dimension == q.dimension != c.UNITLESS and merit > 3)
+                    if p.weak or q.weak
+                    else (p.dimension == c.CALENDAR) == (q.dimension == c.CALENDAR)
+                ):
+                    propose(s, merit + 16 * (not (p.weak or q.weak)), 0, i, j)
+    qsort(s.candidates, s.count, sizeof(uint64_t), descending)
+    for n in range(s.count):
+        i, j = s.candidates[n] >> 12 & 0xFFF, s.candidates[n] & 0xFFF
+        p, q = &s.a.quantities[i], &s.b.quantities[j]
+        if not (p.partner or q.partner):
+            p.partner, q.partner = j + 1, i + 1
+            if not (s.a.words[p.head].partner or s.b.words[q.head].partner):
+                link(s, p.head, q.head, c.EXACT if equal else c.QUANTITY)
+    s.count = 0
+
+
+cdef inline void align_same_words(Comparison* s) noexcept nogil:
+    cdef uint64_t keys[NODES]
+    cdef uint64_t forms[NODES]
+    cdef int i, j, merit, match
+    cdef const Word* x
+    cdef uint64_t key, form
+    for j in range(1, s.b.size + 1):
+        keys[j], forms[j] = s.b.words[j].key, s.b.tokens[j].word
+    for i in range(1, s.a.size + 1):
+        x, key, form = &s.a.words[i], s.a.words[i].key, s.a.tokens[i].word
+        if not is_free(x) or (x.part == c.NUMERAL and x.content):
+            continue
+        for j in range(1, s.b.size + 1):
+            if (keys[j] == key or forms[j] == form) and is_free(&s.b.words[j]):
+                merit, match = context(s, i, j), c.EXACT if forms[j] == form else c.INFLECTED
+                if merit > 1 or x.content or x.part == c.PRONOUN or x.mood or x.flags & c.ORDERED:
+                    propose(s, 2 * merit + (match == c.EXACT), match, i, j)
+    accept_best(s)
+
+
+cdef inline int initials_end(const Token* short, const Reading* r, int first) noexcept nogil:
+    """Return the last word of a run that `short` abbreviates, or 0: "U.N." and "United Nations"."""
+    cdef int at, i = first, letters = 0
+    for at in range(short.size):
+        if short.letters[at] in b".&":
+            continue
+        while letters and i <= r.size and not r.words[i].content and (
+            not r.tokens[i].size or r.tokens[i].letters[0] != short.letters[at]
+        ):
+            i += 1
+        if i > r.size or not r.tokens[i].size or r.tokens[i].letters[0] != short.letters[at]:
+            return 0
+        if r.words[i].partner and r.words[i].content:
+            return 0
+        i, letters = i + 1, letters + 1
+    return i - 1 if letters > 1 else 0
+
+
+cdef inline int joined_end(const Token* whole, const Reading* r, int first) noexcept nogil:
+    """Return the last word of a run that spells `whole`, or 0: "email" and "e-mail"."""
+    cdef int at = 0, i = first
+    while i <= r.size and at < whole.size:
+        if not r.words[i].flags & c.HYPHEN:
+            if r.tokens[i].size > whole.size - at or (
+                memcmp(whole.letters + at, r.tokens[i].letters, r.tokens[i].size)
+            ):
+                return 0
+            at += r.tokens[i].size
+        i += 1
+    return i - 1 if at == whole.size and i > first + 1 else 0
+
+
+cdef inline void align_runs(Comparison* s, Reading* one, Reading* many) noexcept nogil:
+    """Align a word of one text with the several words that stand for it in the other."""
+    cdef int i, j, k, last, head
+    cdef const Token* token
+    for i in range(1, one.size + 1):
+        token = &one.tokens[i]
+        if not (one.words[i].content and is_free(&one.words[i]) and token.size > 1):
+            continue
+        for j in range(1, many.size):
+            if not many.tokens[j].size or many.tokens[j].letters[0] != token.letters[0]:
+                continue
+            last = joined_end(token, many, j) if is_free(&many.words[j]) else 0
+            if not last and token.size < 9 and (one.words[i].part == c.NAME or not token.family):
+                last = initials_end(token, many, j)
+            if last:
+                head = j
+                for k in range(j, last + 1):
+                    if not many.words[k].partner:
+                        many.words[k].explained = True
+                        head = head if j <= many.tokens[k].head <= last else k
+                if not many.words[head].partner:
+                    link(s, i if one == s.a else head, head if one == s.a else i, c.EQUIVALENT)
+                break
+
+
+cdef inline uint64_t affix(const uint8_t* letters, int size) noexcept nogil:
+    return combine(1, hash_bytes(letters, size))
+
+
+cdef inline int match_by_spelling(
+    const Knowledge* known, const Token* x, const Token* y, bint names
+) noexcept nogil:
+    """Find opposite affixes on one stem, abbreviations and, except in names, near spellings."""
+    cdef int front = 0, back = 0, cut, shorter = min(x.size, y.size)
+    cdef const Token* short = x if x.size < y.size else y
+    while front < shorter and x.letters[front] == y.letters[front]:
+        front += 1
+    while back < shorter and x.letters[x.size - 1 - back] == y.letters[y.size - 1 - back]:
+        back += 1
+    for cut in range(back, max(back - 3, 3), -1):
+        if listed_match(
+            known, affix(x.letters, x.size - cut), affix(y.letters, y.size - cut)
+        ) == c.OPPOSITE:
+            return c.OPPOSITE
+    if front > 2 and listed_match(
+        known, affix(x.letters + front, x.size - front), affix(y.letters + front, y.size - front)
+    ) == c.CONVERSE:    # endings are listed under this name, apart from prefixes
+        return c.OPPOSITE
+    if front and front == shorter - 1 and short.letters[front] == c'.':
+        return c.SPELLING
+    if front > 3 and front == shorter and x.size + y.size == 2 * front + 1:
+        if (y if short == x else x).letters[front] in b"s.":
+            return c.SPELLING
+    if not names and (front > 5 or (
+        not (x.family and y.family) and shorter > 3 and front + back >= max(x.size, y.size) - 2
+    )):
+        return c.SPELLING
+    if not names and 2 < front == shorter < max(x.size, y.size) - 3:     # "lab", "laboratory"
+        return c.RELATED
+    return c.UNMATCHED
+
+
+cdef inline bint is_lexical(const Word* word) noexcept nogil:
+    return word.content or (word.mood != c.NO_MOOD and word.part < c.NUMERAL)
+
+
+cdef inline int match_by_meaning(const Comparison* s, int i, int j) noexcept nogil:
+    """Return how two different words match, perhaps BY_PHRASE."""
+    cdef const Word* x = &s.a.words[i]
+    cdef const Word* y = &s.b.words[j]
+    cdef int mask = mask_of(s.pair, i, j), spelling, match = c.UNMATCHED
+    if x.phrase and y.phrase:
+        match = listed_match(s.known, x.phrase, y.phrase)
+    if x.phrase and match == c.UNMATCHED:
+        match = listed_match(s.known, x.phrase, y.key)
+    if y.phrase and match == c.UNMATCHED:
+        match = listed_match(s.known, x.key, y.phrase)
+    if match != c.UNMATCHED:
+        return match + BY_PHRASE
+    if x.mood and x.mood == y.mood and not (x.flags ^ y.flags) & c.NEGATIVE:
+        return c.EQUIVALENT
+    match = listed_match(s.known, x.key, y.key)
+    if match != c.UNMATCHED and match != c.ATTESTED:
+        return match
+    if not (is_lexical(x) and is_lexical(y)) or (x.part == c.NUMERAL and y.part == c.NUMERAL):
+        return match
+    if mask & (lexicon.MORPHOLOGICAL | lexicon.SYNONYM):
+        return c.INFLECTED if mask & lexicon.MORPHOLOGICAL else c.SYNONYMOUS
+    if mask & lexicon.ANTONYM and not mask & (
+        lexicon.SEE_ALSO | lexicon.HYPERNYM | lexicon.HYPONYM
+    ):
+        return c.OPPOSITE
+    spelling = match_by_spelling(
+        s.known, &s.a.tokens[i], &s.b.tokens[j], x.part == c.NAME and y.part == c.NAME
+    )
+    if spelling == c.OPPOSITE:
+        return spelling
+    if mask & lexicon.DERIVED:
+        return c.DERIVATIVE
+    return min(match, spelling, <int> (c.RELATED if mask else c.UNMATCHED))
+
+
+cdef inline int family(const Word* word) noexcept nogil:
+    """Group the parts of speech that can stand in for each other."""
+    return c.NOUN if is_nominal(word) else c.VERB if is_verb(word) else word.part
+
+
+cdef inline int free_words(const Reading* r, int* out) noexcept nogil:
+    cdef int i, count = 0
+    for i in range(1, r.size + 1):
+        out[count] = i
+        count += is_free(&r.words[i]) and r.words[i].part != c.PUNCTUATION
+    return count
+
+
+cdef inline void align_different_words(Comparison* s, bint by_meaning) noexcept nogil:
+    """Link words that are related, or else that merely fill the same slot."""
+    cdef int lefts[NODES]
+    cdef int rights[NODES]
+    cdef int m = free_words(s.a, lefts), n = free_words(s.b, rights)
+    cdef int p, q, match, merit
+    cdef const Word* x
+    cdef const Word* y
+    cdef bint kin
+    for p in range(m):
+        for q in range(n):
+            x, y = &s.a.words[lefts[p]], &s.b.words[rights[q]]
+            kin = family(x) == family(y)
+            if by_meaning:
+                match = match_by_meaning(s, lefts[p], rights[q])
+                if match != c.UNMATCHED:
+                    merit = context(s, lefts[p], rights[q])
+                    if merit > 1 or (x.content and y.content and (kin or match & 31 < c.RELATED)):
+                        merit += 2 * kin + (4 if match & 31 <= c.DERIVATIVE else 0)
+                        merit += 2 * (match & 31 != c.RELATED)
+                        propose(s, merit, match, lefts[p], rights[q])
+            elif x.content == y.content and (x.content or kin) and not (x.mood or y.mood):
+                merit = context(s, lefts[p], rights[q]) + 2 * kin + (x.part == y.part)
+                merit += x.part == c.NAME and y.part == c.NAME
+                if merit > 5:
+                    propose(s, merit, c.SUBSTITUTED, lefts[p], rights[q])
+    accept_best(s)
+
+
+cdef inline void explain_quantities(Reading* r) noexcept nogil:
+    cdef int n
+    for n in range(r.quantity_count):
+        if r.quantities[n].partner:
+            explain_quantity(r, &r.quantities[n])
+
+
+cdef inline void align(Comparison* s) noexcept nogil:
+    s.count = 0
+    align_quantities(s, True)
+    align_same_words(s)
+    align_quantities(s, False)
+    explain_quantities(s.a)
+    explain_quantities(s.b)
+    align_runs(s, s.a, s.b)
+    align_runs(s, s.b, s.a)
+    align_different_words(s, True)
+    align_different_words(s, False)

@@ -1,0 +1,1 @@
+"""The overlap expert, p_L."""

@@ -1,0 +1,1 @@
+"""The structured n-gram model, and the shipped fluency model."""

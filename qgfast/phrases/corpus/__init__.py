@@ -1,0 +1,1 @@
+"""A corpus, read and indexed for the contexts of phrases."""

@@ -1,0 +1,112 @@
+"""Stream a corpus through an annotator into the counters."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qgfast.errors import InputError, InputTypeError, MissingFileError, RowError
+from qgfast.ngrams.estimation import NgramCounter
+from qgfast.ngrams.nodes import Nodes, nodes_of
+from qgfast.parallel import ordered_map, thread_count, with_progress
+from qgfast.phrases import japanese
+from qgfast.phrases.corpus.features import Features, features_of
+from qgfast.phrases.corpus.index import Frequencies, IndexBuilder
+from qgfast.storage import StrPath
+from qgfast.trees.lines import read_corpus
+from qgfast.trees.trees import Trees
+
+Paths = StrPath | Iterable[StrPath]
+
+# Characters to a block: a fraction of a second's work in English, some seconds' in Japanese.
+_BLOCK, _JAPANESE_BLOCK = 200_000, 20_000
+
+
+def count_features(
+    paths: Sequence[Path], annotator: Any, *, n_jobs: int, progress: bool
+) -> dict[str, Frequencies]:
+    builder = IndexBuilder()
+    count_corpus(paths, annotator, [], builder, n_jobs=n_jobs, progress=progress)
+    return builder.frequencies()
+
+
+def checked_paths(paths: Paths) -> list[Path]:
+    """Find every missing file now, not after the others have been parsed."""
+    many = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    if not many:
+        raise InputError("no corpus was given; give the paths of one or more text files")
+    found = []
+    for path in many:
+        if not isinstance(path, str | os.PathLike):
+            raise InputTypeError(f"a corpus is given by paths, not by {type(path).__name__}")
+        if not os.path.exists(path) or os.path.isdir(path):
+            raise MissingFileError(f"there is no corpus file at {path}")
+        found.append(Path(path))
+    return found
+
+
+def count_corpus(
+    paths: Sequence[Path],
+    annotator: Any,
+    structures: Sequence[str],
+    index: IndexBuilder | None = None,
+    *,
+    n_jobs: int,
+    progress: bool,
+) -> list[NgramCounter]:
+    """Count the nodes of each structure, and add the features to `index`."""
+
+    def analyse(block: Trees | list[str] | Path) -> tuple[list[Nodes], Features | None]:
+        trees = block if isinstance(block, Trees) else _parse(annotator, block)
+        return [nodes_of(trees, s) for s in structures], features_of(trees) if index else None
+
+    counters = [NgramCounter(structure) for structure in structures]
+    blocks: Iterable[Any] = _blocks(paths, isinstance(annotator, japanese.Ginza))
+    if isinstance(annotator, japanese.Ginza) and thread_count(n_jobs) > 1:
+        from joblib import Parallel, delayed  # GiNZA holds the GIL, so it needs processes
+
+        parse = delayed(partial(_parse, annotator))
+        blocks = Parallel(thread_count(n_jobs), return_as="generator")(map(parse, blocks))
+    for nodes, features in with_progress(ordered_map(analyse, blocks, n_jobs), "parsing", progress):
+        for counter, own in zip(counters, nodes, strict=True):
+            counter.add(own)
+        if index and features:
+            index.add(features)
+    if any(counter.alphabet == 0 for counter in counters) or (index and index.is_empty):
+        raise InputError(f"there are no words in {', '.join(map(str, paths))}; give some text")
+    return counters
+
+
+def _blocks(paths: Sequence[Path], is_japanese: bool) -> Iterator[list[str] | Path]:
+    """Yield lists of lines, and each parsed file's path as a block of its own."""
+    for path in paths:
+        if path.suffix in (".spacy", ".trees"):
+            yield path
+            continue
+        lines = Trees.from_conllu(path).texts if ".conllu" in path.suffixes else read_corpus(path)
+        block, size = [], 0
+        for line in japanese.pieces(lines) if is_japanese else lines:
+            block.append(line)
+            size += len(line)
+            if size >= (_JAPANESE_BLOCK if is_japanese else _BLOCK):
+                yield block
+                block, size = [], 0
+        if block:
+            yield block
+
+
+def _parse(annotator: Any, block: list[str] | Path) -> Trees:
+    try:
+        if isinstance(block, list):
+            return annotator.annotate(block)
+        from_docs = japanese.from_docs if annotator.scheme == japanese.SCHEME else Trees.from_docs
+        trees = Trees.load(block) if block.suffix == ".trees" else from_docs(block)
+    except RowError as error:
+        place = f"{block[error.row][:40]!r}" if isinstance(block, list) else block
+        raise InputError(f"cannot use {place} in the corpus: {error.cause}") from error
+    if trees.scheme != annotator.scheme:
+        raise InputError(
+            f"{block} has scheme {trees.scheme}, not {annotator.scheme}; give its text"
+        )
+    return trees

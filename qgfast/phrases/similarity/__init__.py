@@ -1,0 +1,1 @@
+"""Compare phrases by their contexts and by their words."""

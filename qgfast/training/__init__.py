@@ -1,0 +1,1 @@
+"""Fit models: plans, splits and recipes."""

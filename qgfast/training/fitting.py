@@ -1,0 +1,166 @@
+"""Fit the paper's experts by L-BFGS (Eq. 17), stopping where the development split says."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from qgfast.batches.paired import Paired
+from qgfast.experts.calibration import fit_logistic, log_loss
+from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.grammar.parameters import Layout
+from qgfast.experts.overlap.expert import WEIGHT_COUNT, Overlap, tied_features
+from qgfast.lexicon._pairs import Pairs
+from qgfast.parallel import ordered_map
+
+GRAMMAR_PENALTIES = (200, 60, 20, 6, 2, 0.6)
+OVERLAP_PENALTIES = (10, 1, 0.1, 0.01, 0.001)
+MOST_STEPS = 60
+_PATIENCE = 12
+
+Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Labelled pairs. `labels` and `weights` have one entry for each of `paired.rows`."""
+
+    paired: Paired
+    labels: np.ndarray
+    weights: np.ndarray
+    n_jobs: int = 1
+
+    def only(self, chosen: np.ndarray) -> "Examples":
+        labels, weights = self.labels[chosen], self.weights[chosen]
+        return replace(self, paired=self.paired.only(chosen), labels=labels, weights=weights)
+
+    @cached_property
+    def blocks(self) -> list[tuple[slice, Pairs]]:
+        """The encoded pairs, kept for all the steps of training."""
+        blocks, start = [], 0
+        for pairs in self.paired.map(lambda _, pairs: pairs, self.n_jobs):
+            blocks.append((slice(start, start + pairs.size), pairs))
+            start += pairs.size
+        return blocks
+
+    @cached_property
+    def overlap(self) -> np.ndarray:
+        """The tied overlap features, and a column of ones."""
+        return np.column_stack([self.gather(tied_features), np.ones(len(self.labels))])
+
+    def gather(self, work: Callable[[Pairs], np.ndarray]) -> np.ndarray:
+        return np.concatenate(list(ordered_map(lambda b: work(b[1]), self.blocks, self.n_jobs)))
+
+    def loss(self, log_odds: np.ndarray) -> float:
+        return log_loss(log_odds, self.labels, self.weights)[0]
+
+
+class Fit(NamedTuple):
+    theta: np.ndarray
+    steps: int
+    dev_loss: float
+
+
+def grammar_loss(
+    grammar: Grammar, examples: Examples, offsets: np.ndarray | None = None
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Return the loss with `offsets` added to the log-odds, its gradient, and its slopes."""
+
+    def work(block: tuple[slice, Pairs]) -> tuple[float, np.ndarray, np.ndarray]:
+        rows, pairs = block
+        log_odds, terms = grammar.score(pairs)
+        log_odds += 0 if offsets is None else offsets[rows]
+        loss, slopes = log_loss(log_odds, examples.labels[rows], examples.weights[rows])
+        return loss, grammar.gradient(pairs, terms, slopes), slopes
+
+    total, gradient, all_slopes = 0.0, np.zeros_like(grammar.theta), []
+    for loss, part, slopes in ordered_map(work, examples.blocks, examples.n_jobs):
+        total, gradient = total + loss, gradient + part
+        all_slopes.append(slopes)
+    return total, gradient, np.concatenate(all_slopes)
+
+
+def descend(
+    objective: Objective, start: np.ndarray, steps: int, judge: Callable[[np.ndarray], float] | None
+) -> Fit:
+    """Run L-BFGS. Given a judge, return the step that it liked best."""
+    from scipy.optimize import minimize
+
+    best, taken = Fit(start, 0, judge(start) if judge else np.inf), 0
+
+    def watch(theta: np.ndarray) -> None:
+        nonlocal best, taken
+        taken += 1
+        loss = judge(theta) if judge else -taken
+        if loss < best.dev_loss:
+            best = Fit(theta.copy(), taken, loss)
+        elif taken - best.steps >= _PATIENCE:
+            raise StopIteration
+
+    if steps:
+        options = {"maxiter": steps, "ftol": 1e-6}
+        minimize(objective, start, jac=True, method="L-BFGS-B", callback=watch, options=options)
+    return best
+
+
+def fit_grammar(
+    layout: Layout, train: Examples, dev: Examples | None, penalty: float, steps: int
+) -> Fit:
+    def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
+        loss, gradient, _ = grammar_loss(Grammar(layout, theta), train)
+        return loss + penalty * np.sum(theta**2), gradient + 2 * penalty * theta
+
+    def judge(theta: np.ndarray) -> float:
+        assert dev is not None
+        return dev.loss(dev.gather(Grammar(layout, theta).log_odds))
+
+    return descend(objective, np.zeros(layout.size), steps, judge if dev else None)
+
+
+def search_grammar(
+    layout: Layout, train: Examples, dev: Examples, penalties: Sequence[float], steps: int
+) -> tuple[float, Fit]:
+    """Weaken the penalty until the development loss stops falling."""
+    best = None
+    for penalty in penalties:
+        fit = fit_grammar(layout, train, dev, penalty, steps)
+        if best and fit.dev_loss > best[1].dev_loss:
+            break
+        best = penalty, fit
+    assert best is not None
+    return best
+
+
+def fit_overlap(train: Examples, penalty: float) -> np.ndarray:
+    return fit_logistic(train.overlap[:, :-1], train.labels, penalty, train.weights)
+
+
+def search_overlap(train: Examples, dev: Examples) -> float:
+    return min(OVERLAP_PENALTIES, key=lambda c: dev.loss(dev.overlap @ fit_overlap(train, c)))
+
+
+def fit_jointly(
+    grammar: Grammar, overlap: np.ndarray, train: Examples, dev: Examples | None, steps: int
+) -> tuple[Grammar, Overlap, int]:
+    """Continue training both experts as one product, without a penalty (§6)."""
+
+    def split(theta: np.ndarray) -> tuple[Grammar, np.ndarray]:
+        return Grammar(grammar.layout, theta[:-WEIGHT_COUNT]), theta[-WEIGHT_COUNT:]
+
+    def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
+        current, weights = split(theta)
+        loss, gradient, slopes = grammar_loss(current, train, train.overlap @ weights)
+        return loss, np.concatenate([gradient, slopes @ train.overlap])
+
+    def judge(theta: np.ndarray) -> float:
+        assert dev is not None
+        current, weights = split(theta)
+        return dev.loss(dev.gather(current.log_odds) + dev.overlap @ weights)
+
+    fit = descend(
+        objective, np.concatenate([grammar.theta, overlap]), steps, judge if dev else None
+    )
+    trained, weights = split(fit.theta)
+    return trained, Overlap.of(weights), fit.steps

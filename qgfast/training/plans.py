@@ -1,0 +1,183 @@
+"""`train`: check and parse the pairs, split them, and hand them to a recipe."""
+
+import sys
+from collections.abc import Collection, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from qgfast.annotate.annotators import Annotator, resolve_annotator
+from qgfast.batches.columns import as_labels
+from qgfast.batches.inputs import (
+    Batch,
+    Side,
+    as_batch,
+    parse_batches,
+    require_equal_lengths,
+    usable_rows,
+)
+from qgfast.batches.paired import Paired
+from qgfast.errors import InputError, InputTypeError, row_handler
+from qgfast.experts.grammar.base import BaseGrammar
+from qgfast.experts.grammar.parameters import Layout, ablated_relations, check_ablations
+from qgfast.lexicon.lexicon import Lexicon
+from qgfast.model.model import Model
+from qgfast.storage import StrPath
+from qgfast.training.fitting import GRAMMAR_PENALTIES, Examples
+from qgfast.training.recipes import RECIPES, Plan
+from qgfast.training.splits import components, hold_out
+from qgfast.trees.docs import is_doc
+from qgfast.trees.scheme import ENGLISH_SPACY, language_of
+from qgfast.trees.trees import Trees
+
+DEV_SHARE = 1075 / 4076  # as in the paper
+
+
+def train(
+    left: Batch,
+    right: Batch,
+    labels: Any,
+    *,
+    recipe: str = "default",
+    annotator: StrPath = "builtin",
+    dev: Any = None,
+    groups: Sequence[Any] | None = None,
+    seed: int = 0,
+    penalty: float | None = None,
+    ablate: Collection[str] = (),
+    lexicon: StrPath | None = None,
+    base_grammar: StrPath | None = None,
+    n_jobs: int = 1,
+    progress: bool = False,
+) -> Model:
+    """Fit a model to pairs labelled 1 (paraphrase) or 0.
+
+    `dev` chooses the penalty C (unless it is given) and when to stop. It is labelled pairs as
+    `(left, right, labels)` or from `read_pairs`, or else the number or share of the pairs to hold
+    out until the final fit. Pairs that share a text, or a value in `groups`, stay together.
+    """
+    if recipe not in RECIPES:
+        raise InputError(f"recipe is {recipe!r}; choose from {', '.join(RECIPES)}")
+    plan = make_plan(
+        left, right, labels, annotator=annotator, dev=dev, groups=groups, seed=seed,
+        penalty=penalty, ablate=ablate, lexicon=lexicon, base_grammar=base_grammar, n_jobs=n_jobs,
+        progress=progress,
+    )  # fmt: skip
+    return Model(RECIPES[recipe](plan))
+
+
+def make_plan(
+    left: Batch,
+    right: Batch,
+    labels: Any,
+    *,
+    annotator: StrPath = "builtin",
+    dev: Any = None,
+    groups: Sequence[Any] | None = None,
+    seed: int = 0,
+    penalty: float | None = None,
+    ablate: Collection[str] = (),
+    lexicon: StrPath | None = None,
+    base_grammar: StrPath | None = None,
+    n_jobs: int = 1,
+    progress: bool = False,
+) -> Plan:
+    ablated = check_ablations(ablate)
+    if penalty is not None and not (isinstance(penalty, Real) and 0 <= penalty < np.inf):
+        raise InputError(f"penalty is {penalty!r}; give 0 or a positive number")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed is {seed!r}; give a whole number from 0 up")
+    lefts, rights, labels = as_batch(left, "left"), as_batch(right, "right"), as_labels(labels)
+    groups = None if groups is None else list(groups)
+    require_equal_lengths(left=lefts, right=rights, labels=labels, groups=groups or labels)
+    parser, scheme = _annotator_for(lefts, annotator)
+
+    def parse(first: Any, second: Any) -> list[Side]:
+        batches = {"the left text": first, "the right text": second}
+        sides = parse_batches(batches, parser, scheme, n_jobs, progress)
+        usable_rows(sides, row_handler("raise"))
+        return sides
+
+    sides = parse(lefts, rights)
+    words, base = _fixed_parts(sides, scheme, lexicon, base_grammar)
+    words = words.without(ablated_relations(ablated))
+
+    def examples(both: list[Side], answers: np.ndarray) -> Examples:
+        paired = Paired(both[0], both[1], np.arange(len(answers)), words, base)
+        return Examples(paired, answers, np.ones(len(answers)), n_jobs)
+
+    final = examples(sides, labels)
+    linked = components(final.paired, groups)
+    if dev is None or isinstance(dev, Real):
+        held = _held_out(linked, labels, DEV_SHARE if dev is None else float(dev), int(seed))
+        fitted, judged = final.only(~held), final.only(held)
+    else:
+        first, second, answers = _given_dev(dev)
+        fitted, judged = final, examples(parse(first, second), answers)
+
+    def announce(stage: str) -> None:
+        if progress:
+            print(f"{stage}...", file=sys.stderr)
+
+    penalties = GRAMMAR_PENALTIES if penalty is None else [float(penalty)]
+    layout = Layout(base, ablated)
+    return Plan(parser, layout, fitted, judged, final, linked, penalties, int(seed), announce)
+
+
+def _annotator_for(batch: Any, name: StrPath) -> tuple[Annotator | None, str]:
+    """Parsed input sets the scheme, and a model of another scheme goes without the built-in."""
+    annotator = resolve_annotator(name)
+    if not isinstance(batch, Trees) and is_doc(batch[0]):
+        batch = Trees.from_docs([doc for doc in batch[:200] if is_doc(doc)])
+    if isinstance(batch, Trees) and batch.scheme != annotator.scheme and name == "builtin":
+        return None, batch.scheme
+    return annotator, annotator.scheme
+
+
+def _fixed_parts(
+    sides: list[Side], scheme: str, lexicon: StrPath | None, base_grammar: StrPath | None
+) -> tuple[Lexicon, BaseGrammar]:
+    """Use the given files, else the shipped ones where they fit, else the training texts."""
+    texts = list({id(side.trees): side.trees for side in sides}.values())
+    if lexicon:
+        words = Lexicon.load(lexicon)
+    elif language_of(scheme) == "en":
+        words = Lexicon.shipped()
+    else:
+        from qgfast.lexicon.build import from_trees
+
+        words = from_trees(texts)
+    if base_grammar:
+        base = BaseGrammar.load(base_grammar)
+    elif scheme == ENGLISH_SPACY:
+        base = BaseGrammar.shipped()
+    else:
+        base = BaseGrammar.estimate(Trees.concatenate(texts))
+    if base.scheme != scheme:
+        raise InputError(f"the base grammar has scheme {base.scheme}; build one for {scheme}")
+    return words, base
+
+
+def _held_out(linked: np.ndarray, labels: np.ndarray, amount: float, seed: int) -> np.ndarray:
+    size = round(amount * len(labels) if 0 < amount < 1 else amount) if np.isfinite(amount) else 0
+    if not 0 < size < len(labels):
+        raise InputError(f"cannot hold out {amount:g} of {len(labels)} pairs; give a smaller dev")
+    held = hold_out(linked, size, seed)
+    if not held.any():
+        raise InputError(
+            "the pairs are too few, or too linked by shared texts, to hold any out; "
+            "add pairs with other texts, or pass dev=(left, right, labels)"
+        )
+    return held
+
+
+def _given_dev(dev: Any) -> tuple[Any, Any, np.ndarray]:
+    if hasattr(dev, "labels") and hasattr(dev, "left"):
+        dev = (dev.left, dev.right, dev.labels)
+    if not isinstance(dev, tuple | list) or len(dev) != 3:
+        raise InputTypeError("dev must be (left, right, labels), pairs from read_pairs, or a size")
+    left, right = as_batch(dev[0], "dev's left"), as_batch(dev[1], "dev's right")
+    labels = as_labels(dev[2])
+    require_equal_lengths(dev_left=left, dev_right=right, dev_labels=labels)
+    return left, right, labels
