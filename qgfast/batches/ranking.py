@@ -1,12 +1,18 @@
-"""Order candidates by score."""
+"""Order candidates by score and, if asked, by how differently they are worded."""
 
+import re
 from collections.abc import Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import NamedTuple
 
 import numpy as np
 
 from qgfast.errors import InputError
+from qgfast.trees.text import word_form
+
+# Scripts written without spaces count a character as a word.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+")
+_MOST_COMPARED = 100  # picks that later ones must differ from, which keeps a huge group linear
 
 
 class Ranked(NamedTuple):
@@ -17,9 +23,65 @@ class Ranked(NamedTuple):
     text: str
 
 
-def ranked(scores: np.ndarray, texts: Sequence[str], top_k: int | None) -> list[Ranked]:
-    """List candidates best first, ties in input order and unscored ones last."""
+def check_ranking(top_k: int | None, min_score: float | None, diversity: float = 0) -> None:
+    """Refuse bad options before any scoring is done."""
     if top_k is not None and (not isinstance(top_k, Integral) or top_k < 0):
         raise InputError(f"top_k is {top_k!r}; give a whole number from 0 up, or None for all")
-    order = np.argsort(-scores, kind="stable")[:top_k].tolist()
-    return [Ranked(index, float(scores[index]), texts[index]) for index in order]
+    if min_score is not None and not (isinstance(min_score, Real) and 0 <= min_score <= 1):
+        raise InputError(f"min_score is {min_score!r}; give a number from 0 to 1")
+    if not (isinstance(diversity, Real) and 0 <= diversity <= 1):
+        raise InputError(f"diversity is {diversity!r}; give a number from 0 to 1")
+
+
+def ranked(
+    scores: np.ndarray,
+    texts: Sequence[str],
+    top_k: int | None,
+    *,
+    min_score: float | None = None,
+    diversity: float = 0,
+    source: str = "",
+    threshold: float = 0.5,
+) -> list[Ranked]:
+    """List candidates best first, ties in input order and unscored ones last.
+
+    `min_score` leaves out those below it, and the unscored. `diversity` reorders only those that
+    reach `threshold`, so the others stay behind them in order of score.
+    """
+    check_ranking(top_k, min_score, diversity)
+    order = np.argsort(-scores, kind="stable")
+    if min_score is not None:
+        order = order[scores[order] >= min_score]
+    if diversity:
+        passing = order[scores[order] >= threshold]
+        wordings = [texts[index] for index in passing.tolist()]
+        order[: len(passing)] = passing[
+            _varied(scores[passing], wordings, source, diversity, top_k)
+        ]
+    return [Ranked(index, float(scores[index]), texts[index]) for index in order[:top_k].tolist()]
+
+
+def _varied(
+    scores: np.ndarray, texts: list[str], source: str, diversity: float, top_k: int | None
+) -> np.ndarray:
+    """Order by maximal marginal relevance: (1 - diversity) * score + diversity * novelty.
+
+    Novelty is the edit distance in words, from 0 to 1, to the nearest of the source and the
+    earlier picks. A candidate with none comes after all that have some.
+    """
+    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.process import cdist
+
+    latest, *words = (_WORD.findall(word_form(text)) for text in (source, *texts))
+    novelty, waiting = np.ones(len(texts)), np.arange(len(texts))
+    picks: list[int] = []
+    while len(waiting):
+        distances = cdist([latest], words, scorer=Levenshtein.normalized_distance, dtype=np.float64)
+        novelty = np.minimum(novelty, distances[0])
+        values = (1 - diversity) * scores + diversity * novelty - (novelty == 0)
+        waiting = waiting[np.lexsort((waiting, -values[waiting]))]
+        if len(picks) in (top_k, _MOST_COMPARED):
+            break
+        picks.append(waiting[0])
+        latest, waiting = words[waiting[0]], waiting[1:]
+    return np.array([*picks, *waiting], np.int64)
