@@ -9,12 +9,12 @@ import random
 
 import numpy as np
 import pytest
-from test_annotator import check_tree
 from test_changes import WORDS
 from test_trees import CONLLU
 
 import qgfast
 from qgfast import storage
+from tests.annotate.test_annotator import check_tree
 from tests.phrases.support import CHASE, HUNT, THREE
 from tests.support import FIXTURES
 

@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from test_jobs import COMMAND, make_rows, write_tsv
 
 from qgfast.cli.main import main
+from tests.jobs.test_jobs import COMMAND, make_rows, write_tsv
 
 pytestmark = pytest.mark.slow
 

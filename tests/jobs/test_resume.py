@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 
 import pytest
-from test_jobs import COMMAND, make_rows, write_tsv
 
 import qgfast
 from qgfast.cli.main import main
+from tests.jobs.test_jobs import COMMAND, make_rows, write_tsv
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 pytestmark = pytest.mark.slow

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_phrases_ngrams import corpora, sentences
 
 from qgfast.phrases.corpus.contexts import Corpus
 from qgfast.phrases.corpus.features import describe, features_of
@@ -15,6 +14,7 @@ from qgfast.phrases.corpus.index import IndexBuilder
 from qgfast.phrases.corpus.vectors import WordVectors
 from qgfast.phrases.model import PhraseModel
 from qgfast.trees.strings import Strings
+from tests.ngrams.test_ngrams import corpora, sentences
 from tests.phrases.support import CHASE, HUNT, THREE, from_heads, typed
 
 
