@@ -1,0 +1,55 @@
+"""Every model that a release saved opens whole, and reads thousands of pairs as it did then."""
+
+import pickle
+from contextlib import suppress
+
+import pytest
+
+import qgfast
+from tests.compatibility.archive import Archive
+from tests.compatibility.readings import drifted, read
+from tests.support import FIXTURES
+
+ARCHIVES = [Archive(folder) for folder in sorted(FIXTURES.glob("release-*"))]
+CASES = [
+    pytest.param(archive, name, id=f"{archive.folder.name}-{name}", marks=marks)
+    for archive in ARCHIVES
+    for name, case in archive.json("cases").items()
+    for marks in [[pytest.mark.slow] if case["pairs"] == "japanese" else []]
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    """A place for a restored model, which is too large to leave behind."""
+    yield tmp_path / "model.qg"
+    for file in tmp_path.iterdir():
+        with suppress(PermissionError):  # Windows keeps a mapped file
+            file.unlink()
+
+
+def drift(model, archive, name, only=None, rows=None):
+    """Describe each reading that differs from the release's."""
+    case, expected = archive.json("cases")[name], archive.json(f"expected/{name}")
+    pairs, report = archive.json("pairs")[case["pairs"]], {}
+    for reading in only or case["readings"]:
+        taken, wanted = pairs[:: case["readings"][reading]][:rows], expected[reading][:rows]
+        found = read(model, reading, taken)
+        if moved := drifted(found, wanted, case["tolerance"]):
+            row = min(moved, key=lambda row: len(taken[row][0]))
+            report[reading] = f"{len(moved)} rows: {taken[row]} is {found[row]}, was {wanted[row]}"
+    return report
+
+
+@pytest.mark.parametrize(("archive", "name"), CASES)
+def test_a_saved_model_keeps_its_results(archive, name, path):
+    if archive.json("cases")[name]["pairs"] == "japanese":
+        pytest.importorskip("ja_ginza", reason="needs the ja extra")
+    assert drift(qgfast.load(archive.restore(name, path)), archive, name) == {}
+
+
+@pytest.mark.parametrize("name", ["shipped", "phrases"])
+def test_an_old_model_keeps_its_scores_when_pickled_and_saved_again(name, path):
+    archive, again = ARCHIVES[0], path.with_name("again.qg")
+    pickle.loads(pickle.dumps(qgfast.load(archive.restore(name, path)))).save(again)
+    assert drift(qgfast.load(again), archive, name, ["score"], 400) == {}
