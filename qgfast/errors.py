@@ -43,6 +43,14 @@ class MissingPackageError(Error, ImportError):
     """An optional package or pipeline is not installed."""
 
 
+class TextWarning(UserWarning):
+    """Some texts were scored, but less reliably than others."""
+
+
+class FitWarning(UserWarning):
+    """A fitted model did badly on held-out pairs or on a sanity check."""
+
+
 RowHandler = Callable[[RowError], None]
 
 

@@ -13,6 +13,19 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--annotator", help="replace the model's annotator: builtin, spacy:NAME, or a saved one"
     )
+    parser.add_argument(
+        "--careful",
+        action="store_const",
+        const=True,
+        help="ask a small transformer about the pairs that the fast model is unsure of",
+    )
+    parser.add_argument(
+        "--verify-all",
+        dest="careful",
+        action="store_const",
+        const="always",
+        help="like --careful, for every pair",
+    )
 
 
 def add_jobs(parser: ArgumentParser) -> None:
@@ -22,7 +35,7 @@ def add_jobs(parser: ArgumentParser) -> None:
 
 
 def load_model(args: Namespace) -> Any:
-    return qgfast.load(args.model, annotator=args.annotator)
+    return qgfast.load(args.model, annotator=args.annotator, careful=args.careful)
 
 
 def add_output(parser: ArgumentParser) -> None:

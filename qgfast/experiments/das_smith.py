@@ -18,6 +18,7 @@ from qgfast.experts.grammar.parameters import (
 )
 from qgfast.experts.overlap.expert import Overlap
 from qgfast.model.model import Model
+from qgfast.model.opinions import consult
 from qgfast.tables.pairs import read_pairs
 from qgfast.training.fitting import Examples, fit_grammar
 from qgfast.training.plans import make_plan
@@ -67,7 +68,7 @@ def report(folder: Path, annotator: str, ablations: bool, seed: int, n_jobs: int
         GRAMMAR: held_back.gather(apart.grammar.log_odds),
         NO_C_COMMAND: _ablated("c-command", apart, plan.final, held_back),
         OVERLAP: held_back.gather(Overlap.of(apart.overlap).log_odds),
-        PRODUCT: held_back.gather(parts.log_odds).sum(axis=1),
+        PRODUCT: consult(parts, held_back.paired, held_back.n_jobs).values.sum(axis=1),
     }
     yield f"MRPC test, {len(labels):,} pairs; {model.signature}; {parts.training}"
     yield from _table(log_odds, labels)

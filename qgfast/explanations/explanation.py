@@ -1,6 +1,7 @@
 """`Explanation`: why a pair got its score."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from qgfast.experts.grammar.grammar import Alignment
 from qgfast.explanations import page, terminal
@@ -15,6 +16,16 @@ class Explanation(Evidence):
     def pharaoh(self) -> str:
         """Return the links as "0-0 1-2 ...": left token, then right token, counted from 0."""
         return " ".join(f"{link.left_index}-{link.right_index}" for link in self.links)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return plain values that JSON can hold."""
+        names = ("score", "threshold", "verdict", "route", "experts", "signature")
+        return {name: getattr(self, name) for name in names} | {
+            "left": self.left.text,
+            "right": self.right.text,
+            "changes": [plain(change) for change in self.changes],
+            "links": [plain(link) for link in self.links],
+        }
 
     def to_text(self, *, links: bool = True) -> str:
         return terminal.as_text(self, links)
@@ -31,6 +42,10 @@ class Explanation(Evidence):
 
     def _repr_html_(self) -> str:
         return page.as_fragment(self)
+
+
+def plain(part: Change | Link) -> dict[str, Any]:
+    return vars(part) | {"left": list(part.left), "right": list(part.right)}
 
 
 def links_of(
@@ -52,10 +67,10 @@ def links_of(
             )
 
 
-def change_of(left: Tree, right: Tree, kind: str, tokens: Sequence[int]) -> Change:
+def change_of(left: Tree, right: Tree, kind: str, tokens: Sequence[int], severity: float) -> Change:
     """Describe a finding, given its first and last token on each side, counted from 1."""
     spans = _span(left, *tokens[:2]), _span(right, *tokens[2:])
-    return Change(kind, *spans, left.text[slice(*spans[0])], right.text[slice(*spans[1])])
+    return Change(kind, *spans, left.text[slice(*spans[0])], right.text[slice(*spans[1])], severity)
 
 
 def _span(tree: Tree, first: int, last: int) -> Span:

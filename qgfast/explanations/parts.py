@@ -37,6 +37,7 @@ class Change:
     right: Span
     left_text: str
     right_text: str
+    severity: float = 1.0  # from 0 to 1: how likely these words are to change the meaning
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Evidence:
     left: Tree
     right: Tree
     signature: str
+    route: str = "fast"  # or "verified"
 
     @property
     def verdict(self) -> str:

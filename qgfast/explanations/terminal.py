@@ -18,8 +18,9 @@ _DIRECTION_MARKS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 def as_text(evidence: Evidence, links: bool) -> str:
     experts = ", ".join(f"{name} {value:+.1f}" for name, value in evidence.experts.items())
+    route = "verified; " if evidence.route == "verified" else ""
     lines = [
-        f"{evidence.verdict}: score {evidence.score:.3f} (log-odds: {experts})",
+        f"{evidence.verdict}: score {evidence.score:.3f} ({route}log-odds: {experts})",
         f"  left:  {_marked(evidence.left.text, [c.left for c in evidence.changes])}",
         f"  right: {_marked(evidence.right.text, [c.right for c in evidence.changes])}",
         *(f"  {change.kind}: {_summary(change)}" for change in evidence.changes),

@@ -3,31 +3,57 @@
 import os
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from qgfast import storage
 from qgfast.annotate.annotators import resolve_annotator
 from qgfast.errors import InputError, InputTypeError
+from qgfast.model.cascade import EVERY_PAIR, Cascade
 from qgfast.model.model import Model
 from qgfast.model.parts import Parts
 from qgfast.phrases.model import PhraseModel
 from qgfast.storage import StrPath
+from qgfast.trees.scheme import language_of
 
 
-def load(path: StrPath | None = None, *, annotator: StrPath | None = None) -> Any:
+def load(
+    path: StrPath | None = None,
+    *,
+    annotator: StrPath | None = None,
+    careful: bool | Literal["always"] | None = None,
+) -> Any:
     """Open the shipped English model, or any saved `Model` or `PhraseModel`.
 
     `annotator` replaces a model's own: "builtin", "spacy:NAME_OR_PATH", or a distilled one's file.
+    `careful` sends unsure pairs to the verifier, "always" every pair, and False none; by default a
+    model stays as it was saved.
     """
     if path is not None and not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"path is {type(path).__name__}; give a saved model's path")
+    if careful not in (None, True, False, "always"):
+        raise InputError(f"careful is {careful!r}; give True, False or 'always'")
     readers = {"model": Parts.from_record, "phrases": PhraseModel.from_record}
     found = _shipped() if path is None else storage.load(path, readers)
-    if isinstance(found, Parts):
-        return Model(replace(found, annotator=resolve_annotator(annotator)) if annotator else found)
+    if not isinstance(found, Parts):
+        if annotator or careful:
+            raise InputError(
+                "only a sentence model takes an annotator or careful mode; give neither"
+            )
+        return found
     if annotator:
-        raise InputError("a phrase model keeps the annotator that it was built with; give none")
-    return found
+        found = replace(found, annotator=resolve_annotator(annotator))
+    return Model(found if careful is None else _with_care(found, careful))
+
+
+def _with_care(parts: Parts, careful: bool | str) -> Parts:
+    if not careful:
+        return replace(parts, cascade=None)
+    if language_of(parts.base.scheme) != "en":
+        raise InputError(f"the verifier reads English, not {parts.base.scheme}; use fast mode")
+    cascade = parts.cascade or Cascade.shipped(parts.weights, len(parts.experts))
+    if careful == "always":
+        cascade = replace(cascade, bounds=EVERY_PAIR)
+    return replace(parts, cascade=cascade)
 
 
 @cache

@@ -1,7 +1,6 @@
 """`Model`: an annotator, a lexicon, the experts and their product."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from math import isfinite
 from numbers import Real
@@ -23,13 +22,13 @@ from qgfast.batches.paired import Paired
 from qgfast.batches.ranking import Ranked
 from qgfast.batches.windows import parsed_windows
 from qgfast.errors import InputError, RowHandler
-from qgfast.experts.calibration import recalibrate
 from qgfast.experts.grammar.base import per_text
-from qgfast.experts.product import linear, logistic
-from qgfast.explanations.explanation import Explanation, change_of, links_of
-from qgfast.lexicon._pairs import Pairs
+from qgfast.experts.protocol import SAME
+from qgfast.explanations.explanation import Explanation
+from qgfast.model.calibrating import calibrated
+from qgfast.model.explaining import explanations
+from qgfast.model.opinions import Opinions, consult, entailment, same_meaning, verify
 from qgfast.model.parts import Parts
-from qgfast.ngrams.fluency import grammaticality
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.trees import Trees
@@ -62,6 +61,11 @@ class Model:
         return len(self._parts.extra)
 
     @property
+    def careful(self) -> bool:
+        """Whether unsure pairs go to the verifier."""
+        return self._parts.cascade is not None
+
+    @property
     def signature(self) -> str:
         """Identifies the model, annotator, lexicon and library. Report it with any score."""
         return self._signature
@@ -81,22 +85,20 @@ class Model:
 
         `fluency_weight` multiplies it by that power of the right text's grammaticality.
         """
-        single = is_single(left, right)
-        left, right = self._batches(left, right, single)
-        columns = as_extra(extra, len(left), self._parts.extra)
-        self._check_fluency(fluency_weight)
-        scores = np.full(len(left), np.nan)
-        for start, paired in self._windows(left, right, columns, n_jobs, on_error, progress):
+        return self._scores(False, left, right, extra, fluency_weight, n_jobs, on_error, progress)
 
-            def fill(rows: np.ndarray, pairs: Pairs, start: int = start) -> None:
-                values = np.hstack([self._parts.log_odds(pairs), columns[start + rows]])
-                scores[start + rows] = logistic(linear(values, self._parts.weights))
-
-            list(paired.map(fill, n_jobs, progress))
-            if fluency_weight and len(paired.rows):
-                fluency = grammaticality(paired.right.trees[paired.right.rows[paired.rows]])
-                scores[start + paired.rows] *= [p**fluency_weight for p in fluency.tolist()]
-        return float(scores[0]) if single else scores
+    def entails(
+        self,
+        left: Any,
+        right: Any,
+        *,
+        fluency_weight: float = 0,
+        n_jobs: int = 1,
+        on_error: str | RowHandler = "raise",
+        progress: bool = False,
+    ) -> Any:
+        """Return P(left supports all that right says): right may drop, but not add or alter."""
+        return self._scores(True, left, right, None, fluency_weight, n_jobs, on_error, progress)
 
     def rank(
         self, source: Any, candidates: Batch, top_k: int | None = None, **options: Any
@@ -124,15 +126,11 @@ class Model:
         columns = as_extra(extra, len(lefts), self._parts.extra)
         found: list[Explanation | None] = [None] * len(lefts)
         for start, paired in self._windows(lefts, rights, columns, n_jobs, on_error):
-
-            def fill(
-                rows: np.ndarray, pairs: Pairs, at: int = start, both: Paired = paired
-            ) -> None:
-                made = self._explain(both, rows, pairs, columns[at + rows])
-                for row, explanation in zip(rows.tolist(), made, strict=True):
-                    found[at + row] = explanation
-
-            list(paired.map(fill, n_jobs))
+            made = explanations(
+                self._parts, paired, columns[start + paired.rows], self.signature, n_jobs
+            )
+            for row, explanation in zip((start + paired.rows).tolist(), made, strict=True):
+                found[row] = explanation
         return found
 
     def parse(self, texts: Batch, *, n_jobs: int = 1, progress: bool = False) -> Trees:
@@ -163,12 +161,10 @@ class Model:
         return base.log_valence(trees) + base.log_categories(trees) + unigrams
 
     def expert_log_odds(self, left: Batch, right: Batch, *, n_jobs: int = 1) -> dict[str, Any]:
-        """Return each expert's own log-odds for two batches, by name."""
-        lefts, rights = self._batches(left, right)
-        values = np.empty((len(lefts), len(self._parts.experts)))
-        for start, paired in self._windows(lefts, rights, None, n_jobs, "raise"):
-            values[start + paired.rows] = paired.gather(self._parts.log_odds, n_jobs)
-        return dict(zip(self._parts.experts, values.T, strict=True))
+        """Return each expert's own log-odds for two batches, by name. Every pair is verified."""
+        parts, opinions = self._parts, self._opinions(*self._batches(left, right), n_jobs)
+        named = {expert.kind: opinions.values[:, i] for i, expert in enumerate(parts.experts)}
+        return named | ({"verifier": opinions.verified[:, SAME]} if parts.cascade else {})
 
     def calibrate(
         self,
@@ -188,23 +184,22 @@ class Model:
         (lefts, rights), labels = self._batches(left, right), as_labels(labels)
         require_equal_lengths(left=lefts, labels=labels)
         columns, names = new_extra(extra, len(labels))
-        log_odds = np.column_stack(
-            list(self.expert_log_odds(lefts, rights, n_jobs=n_jobs).values())
-        )
-        current = self._parts.weights[: log_odds.shape[1]]
-        weights, threshold = recalibrate(log_odds, columns, labels, current, precision)
-        return Model(replace(self._parts, weights=weights, threshold=threshold, extra=names))
+        opinions = self._opinions(lefts, rights, n_jobs)
+        return Model(calibrated(self._parts, opinions, columns, names, labels, precision))
 
     def save(self, path: StrPath) -> None:
         """Write one file that holds everything, so later releases give the same scores."""
         save(path, "model", self._parts.to_record())
 
     def __repr__(self) -> str:
-        return f"<Model: {self._parts.training['recipe']} recipe, {self.signature}>"
+        mode = ", careful" if self.careful else ""
+        return f"<Model: {self._parts.training['recipe']} recipe{mode}, {self.signature}>"
 
     @cached_property
     def _signature(self) -> str:
-        return f"qgfast-{LIBRARY_VERSION}+{self._parts.to_record().digest()[:16]}"
+        return (
+            f"qgfast-{LIBRARY_VERSION}+{self._parts.to_record(beside_shipped=True).digest()[:16]}"
+        )
 
     def _batches(self, left: Any, right: Any, single: bool = False) -> tuple[Any, Any]:
         if single:
@@ -227,28 +222,47 @@ class Model:
         for start, sides, rows in parsed_windows(
             batches, extra, _WINDOW, parts.annotator, self.scheme, n_jobs, on_error, progress
         ):
-            yield start, Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
+            if len(rows):
+                yield start, Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
 
-    def _explain(
-        self, paired: Paired, rows: np.ndarray, pairs: Pairs, extra: np.ndarray
-    ) -> Iterator[Explanation]:
-        parts = self._parts
-        values = np.hstack([parts.log_odds(pairs), extra])
-        scores = logistic(linear(values, parts.weights)).tolist()
-        configurations, names = parts.grammar.layout.configurations, [*parts.experts, *parts.extra]
-        evidence = zip(parts.grammar.align(pairs), parts.findings(pairs), strict=True)
-        for i, (alignment, findings) in enumerate(evidence):
-            a, b = (side.trees[int(side.rows[rows[i]])] for side in (paired.left, paired.right))
-            yield Explanation(
-                scores[i],
-                self.threshold,
-                dict(zip(names, values[i].tolist(), strict=True)),
-                list(links_of(a, b, alignment, configurations)),
-                [change_of(a, b, kind, tokens) for kind, tokens in findings],
-                a,
-                b,
-                self.signature,
-            )
+    def _scores(
+        self,
+        one_way: bool,
+        left: Any,
+        right: Any,
+        extra: Any,
+        fluency_weight: float,
+        n_jobs: int,
+        on_error: str | RowHandler,
+        progress: bool,
+    ) -> Any:
+        parts, single = self._parts, is_single(left, right)
+        left, right = self._batches(left, right, single)
+        columns = as_extra(extra, len(left), () if one_way else parts.extra)
+        self._check_fluency(fluency_weight)
+        scores = np.full(len(left), np.nan)
+        for start, paired in self._windows(left, right, columns, n_jobs, on_error, progress):
+            rows, opinions = start + paired.rows, consult(parts, paired, n_jobs, progress)
+            if one_way:
+                scores[rows] = entailment(parts, paired, opinions, n_jobs, progress)
+            else:
+                scores[rows] = same_meaning(
+                    parts, paired, opinions, columns[rows], n_jobs, progress
+                )
+            if fluency_weight:
+                rights = paired.right.trees[paired.right.rows[paired.rows]]
+                fluency = parts.fluency.grammaticality(rights)
+                scores[rows] *= [p**fluency_weight for p in fluency.tolist()]
+        return float(scores[0]) if single else scores
+
+    def _opinions(self, left: Any, right: Any, n_jobs: int) -> Opinions:
+        """Ask every expert about every pair."""
+        found = [Opinions.none(self._parts)]
+        for _, paired in self._windows(left, right, None, n_jobs, "raise"):
+            found.append(consult(self._parts, paired, n_jobs))
+            if self._parts.cascade:
+                verify(self._parts, paired, found[-1], np.ones(len(paired.rows), bool), n_jobs)
+        return Opinions.joined(found)
 
     def _check_fluency(self, weight: float) -> None:
         if not isinstance(weight, Real) or not isfinite(weight) or weight < 0:

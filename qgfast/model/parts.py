@@ -1,7 +1,7 @@
 """What a model is made of, and how that is stored."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,28 +10,35 @@ from qgfast.annotate.annotators import Annotator
 from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.errors import InputError
-from qgfast.experts.changes.expert import Changes, Cues, Finding
 from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.experts.grammar.grammar import Grammar
-from qgfast.experts.overlap.expert import Overlap
-from qgfast.lexicon._pairs import Pairs
+from qgfast.experts.protocol import Expert, Guard
+from qgfast.experts.registry import read_expert
 from qgfast.lexicon.lexicon import Lexicon
+from qgfast.model.cascade import Cascade
+from qgfast.ngrams.fluency import SHIPPED_DIGEST, Fluency
 from qgfast.storage import Record, Stored, require
+from qgfast.storage.shelf import Shelf, shelve, shipped_as
+from qgfast.storage.upgrades import upgraded
+from qgfast.trees.scheme import ENGLISH_SPACY
+from qgfast.trees.text import normalise_spacing
 
-_SHARED: tuple[type[Stored], ...] = (BuiltinAnnotator, SpacyAnnotator, Lexicon, BaseGrammar, Cues)
+REVISION = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
     annotator: Annotator | None
     lexicon: Lexicon
-    grammar: Grammar
-    overlap: Overlap
-    changes: Changes | None
+    experts: tuple[Expert, ...]  # the fast ones, of which the grammar is the first
     weights: np.ndarray  # one for each expert, one for each extra column, and the bias
     training: dict[str, Any]  # the recipe, and what the development split chose
     threshold: float = 0.5
     extra: tuple[str, ...] = ()
+    cascade: Cascade | None = None
+    fluency_model: Fluency | str = SHIPPED_DIGEST  # a digest stands for the package's own
+    veto_share: float = 0.2  # a vetoed pair's score is at most this share of the threshold
+    passages: bool = False  # whether texts of several sentences are compared unit by unit
 
     def __post_init__(self) -> None:
         if self.annotator and self.annotator.scheme != self.base.scheme:
@@ -41,62 +48,82 @@ class Parts:
             )
 
     @property
+    def grammar(self) -> Grammar:
+        assert isinstance(self.experts[0], Grammar)
+        return self.experts[0]
+
+    @property
     def base(self) -> BaseGrammar:
         return self.grammar.layout.base
 
     @property
-    def experts(self) -> dict[str, Any]:
-        experts = {"grammar": self.grammar, "overlap": self.overlap, "changes": self.changes}
-        return {name: expert for name, expert in experts.items() if expert}
+    def fluency(self) -> Fluency:
+        model = self.fluency_model
+        return shipped_as(Fluency, model) if isinstance(model, str) else model
 
-    def log_odds(self, pairs: Pairs) -> np.ndarray:
-        if not self.changes:
-            return np.column_stack([self.grammar.log_odds(pairs), self.overlap.log_odds(pairs)])
-        others = self.overlap.log_odds(pairs), self.changes.log_odds(pairs)
-        return np.column_stack([self.grammar.tempered_log_odds(pairs), *others])
+    @cached_property
+    def guards(self) -> list[Guard]:
+        return [expert for expert in self.experts if isinstance(expert, Guard)]
 
-    def findings(self, pairs: Pairs) -> Iterable[list[Finding]]:
-        return self.changes.findings(pairs) if self.changes else [[]] * pairs.size
+    def as_read(self, text: str) -> str:
+        """Return a text as the verifier reads it."""
+        return normalise_spacing(text).text
 
     def to_record(self, *, beside_shipped: bool = False) -> Record:
         """Store everything. The package's own model names the files beside it instead."""
         record = Record(
-            {"training": self.training, "threshold": self.threshold, "extra": list(self.extra)},
+            {
+                "revision": REVISION,
+                "experts": [expert.kind for expert in self.experts],
+                "training": self.training,
+                "threshold": self.threshold,
+                "extra": list(self.extra),
+                "veto_share": self.veto_share,
+                "passages": self.passages,
+            },
             {"weights": self.weights},
-            {name: expert.to_record() for name, expert in self.experts.items()},
+            {expert.kind: expert.to_record() for expert in self.experts},
         )
-        cues = self.changes.cues if self.changes else None
-        for part in filter(None, (self.annotator, self.lexicon, self.base, cues)):
-            if beside_shipped:
-                record.meta.setdefault("shipped", {})[part.kind] = part.digest
+        shared: list[Stored] = [self.lexicon, *(p for e in self.experts for p in e.shared)]
+        shared += [self.annotator] if self.annotator else []
+        if self.cascade:
+            record.parts["cascade"] = self.cascade.to_record()
+            shared += self.cascade.verifier.shared
+        if self.base.scheme == ENGLISH_SPACY:
+            if beside_shipped and isinstance(self.fluency_model, str):
+                record.meta["shipped"] = {Fluency.kind: self.fluency_model}  # it stays unopened
             else:
-                record.parts[part.kind] = part.to_record()
+                shared.append(self.fluency)
+        shelve(record, shared, beside_shipped)
         return record
 
     @classmethod
     def from_record(cls, record: Record) -> "Parts":
-        shared: dict[str, Any] = {}
-        for reader in _SHARED:
-            if reader.kind in record.parts:
-                shared[reader.kind] = reader(record.parts[reader.kind])
-            elif digest := record.meta.get("shipped", {}).get(reader.kind):
-                shared[reader.kind] = reader.shipped()
-                require(shared[reader.kind].digest == digest, f"its {reader.kind} was replaced")
-        base, extra = shared["base-grammar"], tuple(map(str, record.meta["extra"]))
-        changes = None
-        if "changes" in record.parts:
-            changes = Changes.from_record(record.parts["changes"], shared["cues"], base)
-        require(isinstance(record.meta["training"]["recipe"], str), "it names no recipe")
+        first_experts = [kind for kind in ("grammar", "overlap", "changes") if kind in record.parts]
+        history = {2: {"experts": first_experts, "veto_share": 0.2, "passages": False}}
+        meta, shelf = upgraded(record, "model", REVISION, history).meta, Shelf(record)
+        experts = tuple(read_expert(kind, record, shelf) for kind in meta["experts"])
+        extra = tuple(map(str, meta["extra"]))
+        require(isinstance(experts[0], Grammar), "it has no grammar")
+        require(isinstance(meta["training"]["recipe"], str), "it names no recipe")
+        cascade = None
+        if "cascade" in record.parts:
+            cascade = Cascade.from_record(record.parts["cascade"], shelf, len(experts), len(extra))
+        annotators: Any = (BuiltinAnnotator, SpacyAnnotator)
         return cls(
-            shared.get("annotator") or shared.get("spacy"),
-            shared["lexicon"],
-            Grammar.from_record(record.parts["grammar"], base),
-            Overlap(record.parts["overlap"]),
-            changes,
-            record.array("weights", np.float64, 3 + bool(changes) + len(extra)),
-            record.meta["training"],
-            float(record.meta["threshold"]),
+            next((shelf.get(reader) for reader in annotators if shelf.has(reader.kind)), None),
+            shelf.get(Lexicon),
+            experts,
+            record.array("weights", np.float64, len(experts) + len(extra) + 1),
+            meta["training"],
+            float(meta["threshold"]),
             extra,
+            cascade,
+            shelf.get(Fluency)
+            if Fluency.kind in record.parts
+            else str(meta.get("shipped", {}).get(Fluency.kind, SHIPPED_DIGEST)),
+            float(meta["veto_share"]),
+            bool(meta["passages"]),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -15,8 +15,8 @@ import numpy as np
 from qgfast.errors import Error, FormatError, MissingFileError
 from qgfast.storage.records import Record, Refusal, require
 
-LIBRARY_VERSION = "0.1.0"
-FORMAT_VERSION = 1
+LIBRARY_VERSION = "0.2.0"
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "data"
 
 StrPath = str | os.PathLike[str]
@@ -111,7 +111,9 @@ def load(path: StrPath, readers: Mapping[str, Callable[[Record], T]]) -> T:
         if header["kind"] not in readers:
             raise Refusal(f"is a {header['kind']} file, not a {' or '.join(readers)} file")
         record = _assemble(header, arrays)
-        require(header["format"] == FORMAT_VERSION, "its format version never existed")
+        require(
+            header["format"] in range(1, FORMAT_VERSION + 1), "its format version never existed"
+        )
         require(record.digest() == header["digest"], "its checksum does not match")
         return readers[header["kind"]](record)
     except Refusal as refusal:

@@ -10,7 +10,7 @@ import xxhash
 from qgfast.errors import FormatError
 
 
-class Refusal(Exception):
+class Refusal(FormatError):
     """The file may be intact, but it is not for this reader."""
 
 

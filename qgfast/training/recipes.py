@@ -89,7 +89,7 @@ def das_smith_stages(plan: Plan) -> tuple[PaperExperts, Parts]:
         )
     training = {"recipe": "das-smith", "joint_steps": steps, **apart.choices}
     lexicon, weights = plan.final.paired.lexicon, np.array([1.0, 1.0, 0.0])
-    return apart, Parts(plan.annotator, lexicon, grammar, overlap, None, weights, training)
+    return apart, Parts(plan.annotator, lexicon, (grammar, overlap), weights, training)
 
 
 def das_smith(plan: Plan) -> Parts:
@@ -111,7 +111,7 @@ def default(plan: Plan) -> Parts:
             raise InputError("the pairs of one label are too few or too linked; add more of them")
         experts = apart.refitted(rest)
         forest = fit_forest(features[~held], rest.labels, rest.weights, plan.seed, plan.monotone)
-        log_odds[held, 0] = fold.gather(experts.grammar.tempered_log_odds)
+        log_odds[held, 0] = fold.gather(experts.grammar.tempered().tempered_log_odds)
         log_odds[held, 1] = fold.overlap @ experts.overlap
         log_odds[held, 2] = forest.log_odds(features[held])
     weights = fit_logistic(log_odds, final.labels, 1, final.weights, centre=1 / 3, positive=3)
@@ -120,9 +120,9 @@ def default(plan: Plan) -> Parts:
     changes = changes.with_forest(
         fit_forest(features, final.labels, final.weights, plan.seed, plan.monotone)
     )
-    trained = apart.grammar, Overlap.of(apart.overlap), changes
+    trained = apart.grammar.tempered(), Overlap.of(apart.overlap), changes
     training = {"recipe": "default", **apart.choices}
-    return Parts(plan.annotator, final.paired.lexicon, *trained, weights, training)
+    return Parts(plan.annotator, final.paired.lexicon, trained, weights, training)
 
 
 RECIPES = {"default": default, "das-smith": das_smith}

@@ -9,6 +9,7 @@ import qgfast
 from qgfast import storage
 from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.grammar.parameters import Layout
 from qgfast.lexicon.lexicon import Lexicon
 from tests.support import FIXTURES
 
@@ -32,10 +33,9 @@ def test_a_stored_model_and_stored_trees():
 def test_a_stored_annotator_lexicon_and_base_grammar():
     parts = qgfast.load(FOLDER / "model.qg", annotator=FOLDER / "annotator.qg")._parts
     base = BaseGrammar.load(FOLDER / "base-grammar.qg")
-    grammar = Grammar.from_record(parts.grammar.to_record(), base)
-    model = qgfast.Model(
-        replace(parts, lexicon=Lexicon.load(FOLDER / "lexicon.qg"), grammar=grammar)
-    )
+    grammar = Grammar(Layout(base), parts.grammar.theta).tempered()
+    lexicon = Lexicon.load(FOLDER / "lexicon.qg")
+    model = qgfast.Model(replace(parts, lexicon=lexicon, experts=(grammar, *parts.experts[1:])))
     assert model.score(*PAIRS) == close_to("scores")
     assert model.log_likelihood(*PAIRS) == close_to("log_likelihoods")
 

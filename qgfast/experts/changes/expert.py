@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,8 +10,11 @@ from qgfast.experts.changes.forest.trees import Forest
 from qgfast.experts.changes.rules._changes import Rules, feature_layout
 from qgfast.experts.changes.word_lists.schemes import scheme_classes
 from qgfast.experts.grammar.base import BaseGrammar
+from qgfast.experts.protocol import Block, Finding
 from qgfast.lexicon._pairs import Pairs
 from qgfast.storage import Record, Stored, require, require_below
+from qgfast.storage.shelf import Shelf
+from qgfast.storage.upgrades import upgraded
 from qgfast.trees._table import HashTable
 
 KINDS = (
@@ -19,8 +22,6 @@ KINDS = (
     "dropped_content", "added_content",
 )  # fmt: skip
 _MATCHES, _CUE_BYTES = 13, 24
-
-Finding = tuple[str, list[int]]  # a kind, with its first and last token on the left and the right
 
 
 @cache
@@ -54,9 +55,12 @@ class Cues(Stored):
 
 
 class Changes:
+    kind: ClassVar[str] = "changes"
+    revision: ClassVar[int] = 1
+
     def __init__(self, cues: Cues, classes: dict[str, np.ndarray], forest: Forest | None) -> None:
         self.cues, self._classes, self._forest = cues, classes, forest
-        self._rules = cues.rules(classes)
+        self._rules, self.shared = cues.rules(classes), (cues,)
 
     @classmethod
     def untrained(cls, cues: Cues, base: BaseGrammar) -> "Changes":
@@ -69,11 +73,15 @@ class Changes:
     def to_record(self) -> Record:
         assert self._forest
         return Record(
-            {"features": feature_names()}, self._classes, {"forest": self._forest.to_record()}
+            {"revision": self.revision, "features": feature_names()},
+            self._classes,
+            {"forest": self._forest.to_record()},
         )
 
     @classmethod
-    def from_record(cls, record: Record, cues: Cues, base: BaseGrammar) -> "Changes":
+    def from_record(cls, record: Record, shelf: Shelf) -> "Changes":
+        record = upgraded(record, cls.kind, cls.revision)
+        cues, base = shelf.get(Cues), shelf.get(BaseGrammar)
         sizes = zip(("parts", "names", "arcs"), map(len, base.names), strict=True)
         classes = {name: record.array(name, np.uint8, size) for name, size in sizes}
         forest = Forest(record.parts["forest"])
@@ -84,11 +92,16 @@ class Changes:
     def features(self, pairs: Pairs) -> np.ndarray:
         return self._rules.features(pairs)
 
-    def log_odds(self, pairs: Pairs) -> np.ndarray:
+    def columns(self, block: Block) -> np.ndarray:
         assert self._forest
-        return self._forest.log_odds(self.features(pairs))
+        return self._forest.log_odds(self.features(block.pairs))[:, None]
 
-    def findings(self, pairs: Pairs) -> Iterator[list[Finding]]:
+    def vetoes(self, block: Block) -> np.ndarray:
+        """No rule of the first revision is decisive."""
+        return np.zeros((block.size, 2), bool)
+
+    def findings(self, block: Block) -> Iterator[list[Finding]]:
         """Yield each pair's changes, in the order of the left text."""
-        for rows in self._rules.findings(pairs):
-            yield [(KINDS[kind], tokens) for kind, *tokens in sorted(rows, key=lambda r: r[1:])]
+        for rows in self._rules.findings(block.pairs):
+            ordered = sorted(rows, key=lambda row: row[1:])
+            yield [Finding(KINDS[kind], tokens) for kind, *tokens in ordered]

@@ -1,15 +1,18 @@
 """`Grammar`: G_p and G_n at one setting of their parameters."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from qgfast.experts.grammar._grammar import Inference
 from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.experts.grammar.parameters import Layout, Tables, check_ablations
+from qgfast.experts.protocol import Block
 from qgfast.lexicon._pairs import Pairs
-from qgfast.storage import Record
+from qgfast.storage import Record, require
+from qgfast.storage.shelf import Shelf
+from qgfast.storage.upgrades import upgraded
 
 _FULL_WEIGHT_TOKENS = 100  # two long sentences
 
@@ -24,27 +27,50 @@ class Alignment(NamedTuple):
 
 
 class Grammar:
-    def __init__(self, layout: Layout, theta: np.ndarray) -> None:
-        self.layout, self.theta = layout, theta
-        self.tables = layout.tables(theta)
+    kind: ClassVar[str] = "grammar"
+    revision: ClassVar[int] = 2
+
+    def __init__(
+        self, layout: Layout, theta: np.ndarray, full_weight_tokens: int | None = None
+    ) -> None:
+        self.layout, self.theta, self.full_weight_tokens = layout, theta, full_weight_tokens
+        self.tables, self.shared = layout.tables(theta), (layout.base,)
+
+    def tempered(self) -> "Grammar":
+        """Make the expert's log-odds stop growing with length, so that they drown no other's.
+
+        Every shared word adds to the grammar's evidence, but one changed word is still a change.
+        """
+        return Grammar(self.layout, self.theta, _FULL_WEIGHT_TOKENS)
 
     def to_record(self) -> Record:
-        return Record({"ablated": list(self.layout.ablated)}, {"theta": self.theta})
+        meta = {
+            "revision": self.revision,
+            "ablated": list(self.layout.ablated),
+            "full_weight_tokens": self.full_weight_tokens,
+        }
+        return Record(meta, {"theta": self.theta})
 
     @classmethod
-    def from_record(cls, record: Record, base: BaseGrammar) -> "Grammar":
-        layout = Layout(base, check_ablations(record.meta["ablated"]))
-        return cls(layout, record.array("theta", np.float64, layout.size))
+    def from_record(cls, record: Record, shelf: Shelf) -> "Grammar":
+        # At first, a grammar was tempered exactly if its model had the changes expert's cues.
+        history = {2: {"full_weight_tokens": 100 if shelf.has("cues") else None}}
+        meta = upgraded(record, cls.kind, cls.revision, history).meta
+        layout = Layout(shelf.get(BaseGrammar), check_ablations(meta["ablated"]))
+        tokens = meta["full_weight_tokens"]
+        require(tokens is None or tokens > 0, "its grammar's tempering is out of range")
+        return cls(layout, record.array("theta", np.float64, layout.size), tokens)
+
+    def columns(self, block: Block) -> np.ndarray:
+        return self.tempered_log_odds(block.pairs)[:, None]
 
     def log_odds(self, pairs: Pairs) -> np.ndarray:
         return self.score(pairs)[0]
 
     def tempered_log_odds(self, pairs: Pairs) -> np.ndarray:
-        """Return log-odds that stop growing with length, so that they cannot drown other experts.
-
-        Every shared word adds to the grammar's evidence, but one changed word is still a change.
-        """
-        return self.log_odds(pairs) * np.minimum(1, _FULL_WEIGHT_TOKENS / pairs.token_counts())
+        if self.full_weight_tokens is None:
+            return self.log_odds(pairs)
+        return self.log_odds(pairs) * np.minimum(1, self.full_weight_tokens / pairs.token_counts())
 
     def score(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
         """Return the log-odds of Eq. 1, and the log terms of Eq. 2 by [pair, direction, class].

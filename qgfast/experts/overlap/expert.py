@@ -1,11 +1,16 @@
 """p_L: logistic regression on 18 overlap features."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from qgfast.experts.overlap import _overlap
 from qgfast.experts.product import linear
+from qgfast.experts.protocol import Block
 from qgfast.lexicon._pairs import Pairs
-from qgfast.storage import Record, Stored
+from qgfast.storage import Record
+from qgfast.storage.shelf import Shelf
+from qgfast.storage.upgrades import upgraded
 
 WEIGHT_COUNT = 13  # precision and recall share theirs; then the bias
 
@@ -23,14 +28,28 @@ def tied_features(pairs: Pairs) -> np.ndarray:
     return np.hstack([values[:, 0::3] + values[:, 1::3], values[:, 2::3]])
 
 
-class Overlap(Stored):
-    def __init__(self, record: Record) -> None:
-        super().__init__(record)
-        self.weights = record.array("weights", np.float64, WEIGHT_COUNT)
+class Overlap:
+    kind: ClassVar[str] = "overlap"
+    revision: ClassVar[int] = 1
+    shared = ()
+
+    def __init__(self, weights: np.ndarray) -> None:
+        self.weights = weights
+
+    def to_record(self) -> Record:
+        return Record({"revision": self.revision}, {"weights": self.weights})
+
+    @classmethod
+    def from_record(cls, record: Record, shelf: Shelf) -> "Overlap":
+        record = upgraded(record, cls.kind, cls.revision)
+        return cls(record.array("weights", np.float64, WEIGHT_COUNT))
 
     @classmethod
     def of(cls, weights: np.ndarray) -> "Overlap":
-        return cls(Record(arrays={"weights": weights}))
+        return cls(weights)
+
+    def columns(self, block: Block) -> np.ndarray:
+        return self.log_odds(block.pairs)[:, None]
 
     def log_odds(self, pairs: Pairs) -> np.ndarray:
         return linear(tied_features(pairs), self.weights)

@@ -1,0 +1,1 @@
+"""The verifier: a small transformer that careful mode asks about unsure pairs."""

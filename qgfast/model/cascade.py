@@ -1,0 +1,66 @@
+"""Careful mode: which pairs go to the verifier, and the product that then decides."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from qgfast.experts.product import linear
+from qgfast.experts.registry import read_expert
+from qgfast.experts.verifier.expert import Verifier
+from qgfast.experts.verifier.transformer import Transformer
+from qgfast.storage import SHIPPED, Record, require
+from qgfast.storage.shelf import Shelf
+
+SETTINGS_FILE = SHIPPED / "cascade.json"
+EVERY_PAIR = (-1e300, 1e300)  # JSON has no infinity
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    """A pair is verified if `gate` gives it log-odds between the two `bounds`.
+
+    The gate is the fast product that the bounds were made for, so calibration leaves it alone.
+    """
+
+    verifier: Verifier
+    gate: np.ndarray  # a weight for each fast expert, and the bias
+    bounds: tuple[float, float]
+    weights: np.ndarray  # each fast expert, the verifier, each extra column, and the bias
+    entailment: np.ndarray  # the fast model's direction, the verifier's, and the bias
+
+    @classmethod
+    def shipped(cls, fast_weights: np.ndarray, experts: int) -> "Cascade":
+        """Put the shipped verifier behind a fast product, which joins it as one opinion."""
+        settings = json.loads(SETTINGS_FILE.read_text("utf-8"))
+        share, own, bias = settings["same"]
+        weights = np.insert(share * fast_weights, experts, own)
+        weights[-1] += bias
+        gate = np.append(fast_weights[:experts], fast_weights[-1])
+        # Without its extra columns, a product that was fitted with them is sure of nothing.
+        bounds = tuple(settings["bounds"]) if len(gate) == len(fast_weights) else EVERY_PAIR
+        verifier = Verifier(Transformer.shipped())
+        return cls(verifier, gate, bounds, weights, np.array(settings["entails"]))
+
+    def is_unsure(self, values: np.ndarray) -> np.ndarray:
+        log_odds = linear(values, self.gate)
+        return (self.bounds[0] < log_odds) & (log_odds < self.bounds[1])
+
+    def to_record(self) -> Record:
+        arrays = {"gate": self.gate, "weights": self.weights, "entailment": self.entailment}
+        parts = {self.verifier.kind: self.verifier.to_record()}
+        return Record({"bounds": list(self.bounds)}, arrays, parts)
+
+    @classmethod
+    def from_record(cls, record: Record, shelf: Shelf, experts: int, extra: int) -> "Cascade":
+        (verifier,) = (read_expert(kind, record, shelf) for kind in record.parts)
+        low, high = map(float, record.meta["bounds"])
+        require(isinstance(verifier, Verifier), "its cascade has no verifier")
+        assert isinstance(verifier, Verifier)
+        return cls(
+            verifier,
+            record.array("gate", np.float64, experts + 1),
+            (low, high),
+            record.array("weights", np.float64, experts + extra + 2),
+            record.array("entailment", np.float64, 3),
+        )
