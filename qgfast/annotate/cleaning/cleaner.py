@@ -1,0 +1,155 @@
+"""`Cleaner`: named steps that take a text as it was typed to one plain form."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qgfast.annotate.builtin.tokenizer import code_points
+from qgfast.annotate.cleaning import _spacing, characters, markup
+from qgfast.annotate.cleaning.edits import Editor, chained, edited
+from qgfast.errors import InputError
+from qgfast.storage import Record
+from qgfast.storage.records import Refusal
+from qgfast.trees.text import Normalised, normalise
+
+Step = Callable[[str], Normalised]
+
+_CONTENT = re.compile(r"[^\s.,;:!?]")
+_SPACING = "spacing"
+
+
+def _step(editor: Editor, trigger: str, *, may_empty: bool = False) -> Step:
+    """Run an editor on the texts in which `trigger` is found.
+
+    A text that is all markup or emoji keeps it, or it would equal every other such text.
+    """
+    search = re.compile(trigger).search
+
+    def step(text: str) -> Normalised:
+        if not search(text):
+            return Normalised(text)
+        result = edited(text, editor(text))
+        return result if may_empty or _CONTENT.search(result.text) else Normalised(text)
+
+    return step
+
+
+# The screen in _spacing.pyx must mark every text on which one of these might act.
+_STEPS: dict[str, Step] = {
+    "invisible": _step(characters.invisible, f"[{characters.INVISIBLE}]", may_empty=True),
+    "entities": _step(characters.entities, "&", may_empty=True),
+    "symbols": _step(characters.symbols, r"[^\0-_a-~]|--"),
+    "subwords": _step(characters.subwords, r"[@#<\[▁Ġ]|[bB]-"),
+    "html": _step(markup.html_tags, "<"),
+    "markdown": _step(markup.markdown, r"[*_`~\[<]"),
+    "bullets": _step(markup.bullets, r"\A(?![A-Za-z])|\n"),
+    "emoji": _step(characters.emoji, f"[{characters.PICTOGRAPHS}]"),
+    "unicode": normalise,
+    "accents": _step(characters.accents, r"[À-\u036fḀ-ỿ]"),
+}
+# An entity may be split by an invisible character, and may stand for one.
+_CURRENT = (
+    "invisible", "entities", "invisible", "symbols", "subwords", "html", "markdown", "bullets",
+    "emoji", "unicode", "accents", _SPACING,
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaned:
+    """A block of clean texts, and the way back to the texts as they were given."""
+
+    texts: list[str]
+    rewritten: dict[int, Normalised]  # by row, what the steps before spacing made
+    origins: np.ndarray | None = None  # each character's offset before spacing
+    bounds: np.ndarray | None = None  # each text's range in `origins`
+
+    def original_spans(
+        self, bounds: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Map spans back. Text `row` owns those in `bounds[row]:bounds[row + 1]`."""
+        if self.origins is not None and self.bounds is not None:
+            bases = np.repeat(self.bounds[:-1], np.diff(bounds))
+            starts, ends = self.origins[bases + starts], self.origins[bases + ends - 1] + 1
+        else:
+            starts, ends = starts.copy(), ends.copy()
+        for row, text in self.rewritten.items():
+            own = slice(bounds[row], bounds[row + 1])
+            starts[own], ends[own] = text.original_spans(starts[own], ends[own])
+        return starts, ends
+
+
+@dataclass(frozen=True)
+class Cleaner:
+    """A list of steps. A model stores their names, so it is not altered by steps added later."""
+
+    steps: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if unknown := [name for name in self._rewriting if name not in _STEPS]:
+            raise InputError(f"{unknown[0]!r} is no cleaning step, or it is out of its place")
+
+    @classmethod
+    def current(cls, language: str = "en") -> "Cleaner":
+        """Return the cleaner for new models. Only in English are accents optional."""
+        return cls(tuple(name for name in _CURRENT if name != "accents" or language == "en"))
+
+    def clean(self, text: str) -> Normalised:
+        block = self.clean_all([text])
+        if block.texts[0] == text:
+            return Normalised(text)
+        at = np.arange(len(block.texts[0]), dtype=np.int32)
+        return Normalised(block.texts[0], *block.original_spans(np.array([0, len(at)]), at, at + 1))
+
+    def clean_all(self, texts: Sequence[str]) -> Cleaned:
+        """Clean a block. Plain texts are seen by the kernels alone."""
+        texts = list(texts)
+        codes, bounds = code_points(texts)
+        suspect = np.empty(len(texts), np.uint8)
+        _spacing.screen(codes, bounds, suspect)
+        rewritten = {}
+        for row in np.flatnonzero(suspect).tolist():
+            result = self.rewrite(texts[row])
+            if result.text != texts[row]:
+                texts[row], rewritten[row] = result.text, result
+        if _SPACING not in self.steps:
+            return Cleaned(texts, rewritten)
+        if rewritten:
+            codes, bounds = code_points(texts)
+        out, origins = np.empty_like(codes), np.empty(len(codes), np.int32)
+        closed = np.empty_like(bounds)
+        _spacing.close_up(codes, bounds, out, origins, closed)
+        if closed[-1] == bounds[-1]:
+            return Cleaned(texts, rewritten)
+        joined = str(out[: closed[-1]].data, "utf-32-le", "surrogatepass")
+        at = closed.tolist()
+        for row in np.flatnonzero(np.diff(closed) != np.diff(bounds)).tolist():
+            texts[row] = joined[at[row] : at[row + 1]]
+        return Cleaned(texts, rewritten, origins, closed)
+
+    def rewrite(self, text: str) -> Normalised:
+        """Take every step but spacing, whatever the screen would say."""
+        result = Normalised(text)
+        for name in self._rewriting:
+            after = _STEPS[name](result.text)
+            if after.text is not result.text:
+                result = chained(result, after)
+        return result
+
+    def to_record(self) -> Record:
+        return Record({"steps": list(self.steps)})
+
+    @classmethod
+    def from_record(cls, record: Record) -> "Cleaner":
+        steps = tuple(map(str, record.meta["steps"]))
+        if unknown := [name for name in steps if name not in (*_STEPS, _SPACING)]:
+            raise Refusal(
+                f"cleans text with the step {unknown[0]!r}, which this release lacks; "
+                "upgrade qgfast"
+            )
+        return cls(steps)
+
+    @property
+    def _rewriting(self) -> tuple[str, ...]:
+        return self.steps[:-1] if self.steps[-1:] == (_SPACING,) else self.steps
