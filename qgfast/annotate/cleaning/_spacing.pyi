@@ -1,6 +1,10 @@
 import numpy as np
 
-def screen(text: np.ndarray, bounds: np.ndarray, suspect: np.ndarray) -> None: ...
+NOTHING: int
+SPACING: int
+EVERYTHING: int
+
+def screen(texts: list[str], work: np.ndarray) -> None: ...
 def close_up(
     text: np.ndarray,
     bounds: np.ndarray,

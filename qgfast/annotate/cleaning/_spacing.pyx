@@ -3,7 +3,13 @@
 Saved models name the `spacing` step, so `close_up` may not change what it does.
 """
 
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+
+cpdef enum:
+    NOTHING = 0
+    SPACING = 1
+    EVERYTHING = 2
 
 cdef enum:
     LOWER = 1
@@ -15,6 +21,7 @@ cdef enum:
     OPENING = 16
     MARKUP = 32     # some step other than spacing may act wherever this stands
     PAIRED = 64     # or where it stands beside certain others
+    SPACE = 128
 
 cdef uint8_t KINDS[128]
 for _code in range(128):
@@ -23,6 +30,7 @@ for _code in range(128):
         LOWER * _char.islower() | UPPER * _char.isupper() | DIGIT * _char.isdigit()
         | CLOSING * (_char in ",.;:!?)]}") | OPENING * (_char in "([{")
         | MARKUP * (_char in "<*_[|" or not _char.isprintable()) | PAIRED * (_char in "&@#`-~")
+        | SPACE * (_char == " ")
     )
 
 
@@ -47,43 +55,57 @@ cdef inline uint32_t peek(const uint32_t* text, int64_t size, int64_t i) noexcep
     return text[i] if 0 <= i < size else 32
 
 
-cdef inline bint is_suspect(const uint32_t* text, int64_t size) noexcept nogil:
-    cdef int64_t i = 0, j
-    cdef uint32_t code, after
-    while i < size and (text[i] == 32 or kind(text[i]) & DIGIT or text[i] == c'('):
+cdef inline uint8_t byte_at(const uint8_t* text, int64_t size, int64_t i) noexcept nogil:
+    return text[i] if 0 <= i < size else 32
+
+
+cdef inline bint is_markup(const uint8_t* text, int64_t size, int64_t i) noexcept nogil:
+    """Look at the neighbours of a PAIRED character."""
+    cdef uint8_t code = text[i], after = byte_at(text, size, i + 1)
+    cdef int64_t j
+    if code == c'-':  # a--b, -LRB-
+        if after == code and KINDS[byte_at(text, size, i + 2)] & LETTER:
+            return True
+        return byte_at(text, size, i + 3) | 32 == c'b' and byte_at(text, size, i + 4) == code
+    if code == c'`':  # two together are a quote, which close_up reads
+        return (after == code) == (byte_at(text, size, i - 1) == code)
+    if code == c'&':
+        for j in range(i + 1, min(i + 56, size)):
+            if text[j] == c';':
+                return True
+    return code == c'@' or after == code
+
+
+cdef inline uint8_t work_for(const uint8_t* text, int64_t size) noexcept nogil:
+    cdef int64_t i = 0
+    cdef uint8_t code, work = SPACING if size and text[size - 1] == 32 else NOTHING
+    while i < size and (text[i] in b" (" or KINDS[text[i]] & DIGIT):
         i += 1
-    if i < size and text[i] in b"-#>+.)=":  # a list item, a heading or a quotation
-        return True
+    if i < size and text[i] in b"-#>+.)=:":  # a list item, a heading, a quotation or a rule
+        return EVERYTHING
     for i in range(size):
         code = text[i]
-        if code > 127 or KINDS[code] & MARKUP:
-            return True
-        if not KINDS[code] & PAIRED:
-            continue
-        after = peek(text, size, i + 1)
-        if code == c'-':
-            if after == code and kind(peek(text, size, i + 2)) & LETTER:
-                return True
-            if peek(text, size, i + 3) | 32 == c'b' and peek(text, size, i + 4) == code:  # -LRB-
-                return True
-        elif code == c'`':  # two together are a quote, which close_up reads
-            if (after == code) == (peek(text, size, i - 1) == code):
-                return True
-        elif code == c'&':
-            for j in range(i + 1, min(i + 48, size)):
-                if text[j] == c';':
-                    return True
-        elif code == c'@' or after == code:
-            return True
-    return False
+        if KINDS[code] & (WORD | SPACE):
+            work |= (code == 32) & (byte_at(text, size, i - 1) == 32)
+        elif KINDS[code] & MARKUP or (KINDS[code] & PAIRED and is_markup(text, size, i)):
+            return EVERYTHING
+        elif byte_at(text, size, i - 1) == 32 or (code in b"'`" and text[i - 1] == code):
+            work = SPACING
+        elif code == c"'" and byte_at(text, size, i - 2) == 32 and text[i - 1] | 32 == c'n':
+            work = SPACING
+    return work
 
 
-def screen(const uint32_t[::1] text, const int64_t[::1] bounds, uint8_t[::1] suspect):
-    """Mark each text that a step other than spacing might change."""
-    cdef Py_ssize_t row
-    with nogil:
-        for row in range(suspect.shape[0]):
-            suspect[row] = is_suspect(&text[bounds[row]], bounds[row + 1] - bounds[row])
+def screen(list texts, uint8_t[::1] work):
+    """Say of each text whether NOTHING can change it, only SPACING, or EVERYTHING."""
+    cdef Py_ssize_t row, size
+    cdef const char* letters
+    for row in range(work.shape[0]):
+        text = texts[row]
+        work[row] = EVERYTHING
+        if str.isascii(text):
+            letters = PyUnicode_AsUTF8AndSize(text, &size)
+            work[row] = work_for(<const uint8_t*> letters, size)
 
 
 cdef inline Chunk following(Chunk chunk, const uint32_t* stop) noexcept nogil:
@@ -191,6 +213,8 @@ cdef inline int attachment(Reading* r, Chunk left, Chunk chunk, Chunk right) noe
         if not r.in_double:
             return RIGHT if quote == chunk.size else APART
         return APART if kind(char_at(chunk, quote)) & WORD else LEFT
+    if quote == chunk.size:
+        return RIGHT if first == c'`' else LEFT if quote == 2 or not right.size else APART
     if first == c"'":
         if chunk.size > 1:
             return LEFT if left.size and is_clitic(chunk, 1) else APART
@@ -218,8 +242,12 @@ cdef inline int attachment(Reading* r, Chunk left, Chunk chunk, Chunk right) noe
         if kind(right.at[0]) & LETTER:
             return BOTH if chunk.size == 1 else APART
         return BOTH if first == c'-' and kind(char_at(left, -1)) & (UPPER | DIGIT) else APART
-    if is_all(chunk, CLOSING) and not (chunk.size == 2 and first == c'.' == last):  # cd ..
-        return APART if first in b":;" and chunk.size > 1 else LEFT
+    if is_all(chunk, CLOSING):
+        if chunk.size > 1 and (first in b":;" or (chunk.size == 2 and first == c'.' == last)):
+            return APART  # :) and cd ..
+        if chunk.size > 1 and first in b"?!" and kind(char_at(right, 0)) & LOWER:
+            return APART  # the ?? operator
+        return LEFT
     return RIGHT if is_all(chunk, OPENING) else APART
 
 

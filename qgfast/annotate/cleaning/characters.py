@@ -59,7 +59,7 @@ def _plain(marks: str) -> str:
 symbols = substitutions(
     (f"[{''.join(_MARKS)}]", _MARKS.__getitem__),
     (r"(?<=\d)[—―](?=\d)|(?<!\S)[—―](?=\d)", "-"),
-    (r"[—―⸺﹘]++|(?<=[^\W\d_]{2})--(?=[^\W\d_]{2})", " - "),
+    (r"[—―⸺﹘]++|(?<=[^\W\d_]{2})---?(?=[^\W\d_]{2})", " - "),
     (rf"(?<=\d)[{_SUPERSCRIPTS}]++", lambda power: f"^{_plain(power)}"),
     (rf"(?<=\d)[{_FRACTIONS}]", lambda fraction: f" {_plain(fraction)}"),
     (f"[{_FRACTIONS}⁻]", _plain),

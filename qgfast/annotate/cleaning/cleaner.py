@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from qgfast.annotate.cleaning import _spacing, characters, markup
 from qgfast.annotate.cleaning.edits import Editor, chained, edited
 from qgfast.errors import InputError
 from qgfast.storage import Record
-from qgfast.storage.records import Refusal
+from qgfast.storage.upgrades import too_new
+from qgfast.trees.strings import select_runs
 from qgfast.trees.text import Normalised, normalise
 
 Step = Callable[[str], Normalised]
@@ -62,22 +64,40 @@ class Cleaned:
 
     texts: list[str]
     rewritten: dict[int, Normalised]  # by row, what the steps before spacing made
+    bases: np.ndarray | None = None  # where each text starts in `origins`, or -1 if not there
     origins: np.ndarray | None = None  # each character's offset before spacing
-    bounds: np.ndarray | None = None  # each text's range in `origins`
 
     def original_spans(
         self, bounds: np.ndarray, starts: np.ndarray, ends: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Map spans back. Text `row` owns those in `bounds[row]:bounds[row + 1]`."""
-        if self.origins is not None and self.bounds is not None:
-            bases = np.repeat(self.bounds[:-1], np.diff(bounds))
-            starts, ends = self.origins[bases + starts], self.origins[bases + ends - 1] + 1
-        else:
-            starts, ends = starts.copy(), ends.copy()
+        starts, ends = starts.copy(), ends.copy()
+        if self.origins is not None and self.bases is not None:
+            rows = np.flatnonzero(self.bases >= 0)
+            moved, runs = select_runs(bounds, rows)
+            bases = np.repeat(self.bases[rows], np.diff(runs))
+            starts[moved] = self.origins[bases + starts[moved]]
+            ends[moved] = self.origins[bases + ends[moved] - 1] + 1
         for row, text in self.rewritten.items():
             own = slice(bounds[row], bounds[row + 1])
             starts[own], ends[own] = text.original_spans(starts[own], ends[own])
         return starts, ends
+
+
+def close_up(texts: list[str], rows: list[int]) -> tuple[np.ndarray | None, np.ndarray | None]:
+    """Take the spacing step on some rows, in place. Return `Cleaned.bases` and `origins`."""
+    codes, bounds = code_points([texts[row] for row in rows])
+    out, origins = np.empty_like(codes), np.empty(len(codes), np.int32)
+    closed = np.empty_like(bounds)
+    _spacing.close_up(codes, bounds, out, origins, closed)
+    if closed[-1] == bounds[-1]:
+        return None, None
+    joined, at = str(out[: closed[-1]].data, "utf-32-le", "surrogatepass"), closed.tolist()
+    for row, (start, end) in zip(rows, pairwise(at), strict=True):
+        texts[row] = joined[start:end]
+    bases = np.full(len(texts), -1, np.int64)
+    bases[rows] = closed[:-1]
+    return bases, origins
 
 
 @dataclass(frozen=True)
@@ -105,28 +125,16 @@ class Cleaner:
     def clean_all(self, texts: Sequence[str]) -> Cleaned:
         """Clean a block. Plain texts are seen by the kernels alone."""
         texts = list(texts)
-        codes, bounds = code_points(texts)
-        suspect = np.empty(len(texts), np.uint8)
-        _spacing.screen(codes, bounds, suspect)
+        work = np.empty(len(texts), np.uint8)
+        _spacing.screen(texts, work)
         rewritten = {}
-        for row in np.flatnonzero(suspect).tolist():
+        for row in np.flatnonzero(work == _spacing.EVERYTHING).tolist():
             result = self.rewrite(texts[row])
             if result.text != texts[row]:
                 texts[row], rewritten[row] = result.text, result
-        if _SPACING not in self.steps:
+        if _SPACING not in self.steps or not work.any():
             return Cleaned(texts, rewritten)
-        if rewritten:
-            codes, bounds = code_points(texts)
-        out, origins = np.empty_like(codes), np.empty(len(codes), np.int32)
-        closed = np.empty_like(bounds)
-        _spacing.close_up(codes, bounds, out, origins, closed)
-        if closed[-1] == bounds[-1]:
-            return Cleaned(texts, rewritten)
-        joined = str(out[: closed[-1]].data, "utf-32-le", "surrogatepass")
-        at = closed.tolist()
-        for row in np.flatnonzero(np.diff(closed) != np.diff(bounds)).tolist():
-            texts[row] = joined[at[row] : at[row + 1]]
-        return Cleaned(texts, rewritten, origins, closed)
+        return Cleaned(texts, rewritten, *close_up(texts, np.flatnonzero(work).tolist()))
 
     def rewrite(self, text: str) -> Normalised:
         """Take every step but spacing, whatever the screen would say."""
@@ -144,10 +152,7 @@ class Cleaner:
     def from_record(cls, record: Record) -> "Cleaner":
         steps = tuple(map(str, record.meta["steps"]))
         if unknown := [name for name in steps if name not in (*_STEPS, _SPACING)]:
-            raise Refusal(
-                f"cleans text with the step {unknown[0]!r}, which this release lacks; "
-                "upgrade qgfast"
-            )
+            raise too_new(f"the cleaning step {unknown[0]!r}, which this release lacks")
         return cls(steps)
 
     @property

@@ -63,17 +63,12 @@ _AUTOLINK = re.compile(r"<((?:https?://|[\w.+-]++@)[^\s<>]++)>")
 _FENCE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)[\w+#-]*+[ \t\r]*+$", re.MULTILINE)
 _CODE = re.compile(r"(?<![^\W_])(?<!`)(`|```(?![\w+#-]*+[ \t\r]*+\n))(?!`)([^`]++)\1(?!`)")
 _APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?=[sS]\b)")
-_DELIMITERS = re.compile(r"\*++|_++")
-_SPECIAL_NAME = re.compile(
-    "__(?:{})__".format(
-        "|".join(
-            """add all bool call class contains del delattr delitem dict dir dirname doc enter eq
-            exit file filename future ge get getattr getattribute getitem gt hash import init iter
-            le len lt main module mul name ne new next post_init proto pycache repr set setattr
-            setitem slots str sub tests version""".split()
-        )
-    )
-)
+# Names that Python and JavaScript write between double underscores, which are not bold.
+_SPECIAL_NAMES = """add all bool call class contains del delattr delitem dict dir dirname doc enter
+    eq exit file filename future ge get getattr getattribute getitem gt hash import init iter le len
+    lt main module mul name ne new next post_init proto pycache repr set setattr setitem slots str
+    sub tests version""".split()
+_DELIMITERS = re.compile(rf"__(?:{'|'.join(_SPECIAL_NAMES)})__|\*++|_++")
 
 
 def markdown(text: str) -> Iterator[Edit]:
@@ -93,7 +88,7 @@ def _emphasis(text: str) -> Iterator[Edit]:
     for run in _DELIMITERS.finditer(text):
         (start, end), opened = run.span(), waiting[run[0][0]]
         before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
-        if end - start > 3 or _SPECIAL_NAME.match(text, start):
+        if end - start > 3:
             continue
         closes = not before.isspace() and before not in "/(" and after != "/"
         if opened and closes and (run[0] == "**" or not after.isalnum()):
