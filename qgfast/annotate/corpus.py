@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,15 @@ from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.errors import InputError, RowError
 from qgfast.parallel import ordered_map
 from qgfast.storage import Record, StrPath
-from qgfast.trees.lines import read_corpus
+from qgfast.trees.conllu import read_conllu
+from qgfast.trees.lines import corpus_suffix, read_corpus
+from qgfast.trees.scheme import scheme_name
 from qgfast.trees.strings import Strings
 from qgfast.trees.text import normalise_spacing
 from qgfast.trees.trees import Trees
 
 LINES_PER_BLOCK = 5000
+_BLOCK_CHARACTERS = 4_000_000
 
 
 def corpus_trees(
@@ -26,15 +29,17 @@ def corpus_trees(
     scheme: str | None = None,
     cache: StrPath | None = None,
     n_jobs: int = 1,
+    encoding: str | None = None,
 ) -> Iterator[Trees]:
     """Yield blocks of trees from CoNLL-U, DocBins, saved trees, or text with a passage a line.
 
     Annotated blocks are kept in the folder `cache`, so that a second run finds them there.
     """
-    for path in map(Path, paths):
-        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    for path in paths:
+        suffix = corpus_suffix(path)
         if suffix == ".conllu":
-            yield Trees.from_conllu(path, scheme or "en-ud")
+            name = scheme_name(scheme or "en-ud")
+            yield Trees.of(read_conllu(path, not name.endswith("-spacy"), encoding), name)
         elif suffix == ".spacy":
             yield Trees.from_docs(path, scheme=scheme)
         elif suffix == ".trees":
@@ -42,7 +47,9 @@ def corpus_trees(
         else:
             try:
                 yield from ordered_map(
-                    lambda lines: _annotate(lines, annotator, cache), _blocks([path]), n_jobs
+                    lambda lines: _annotate(lines, annotator, cache),
+                    _blocks([path], encoding),
+                    n_jobs,
                 )
             except RowError as error:
                 raise InputError(
@@ -50,9 +57,9 @@ def corpus_trees(
                 ) from None
 
 
-def word_counts(paths: Sequence[StrPath]) -> Iterator[Counter[str]]:
+def word_counts(paths: Sequence[StrPath], encoding: str | None = None) -> Iterator[Counter[str]]:
     """Count the words of English text block by block, with the tokenizer alone."""
-    for lines in _blocks(paths):
+    for lines in _blocks(paths, encoding):
         yield Counter(BuiltinAnnotator.shipped().words_of(lines))
 
 
@@ -70,9 +77,15 @@ def first_tokens(blocks: Iterable[Trees], limit: int | None) -> Trees:
     return Trees.concatenate(taken)
 
 
-def _blocks(paths: Sequence[StrPath]) -> Iterator[list[str]]:
-    lines = (normalise_spacing(line).text for line in chain.from_iterable(map(read_corpus, paths)))
-    while block := list(islice(lines, LINES_PER_BLOCK)):
+def _blocks(paths: Sequence[StrPath], encoding: str | None) -> Iterator[list[str]]:
+    block, size = [], 0
+    for line in chain.from_iterable(read_corpus(path, encoding=encoding) for path in paths):
+        block.append(normalise_spacing(line).text)
+        size += len(line)
+        if len(block) == LINES_PER_BLOCK or size > _BLOCK_CHARACTERS:
+            yield block
+            block, size = [], 0
+    if block:
         yield block
 
 

@@ -1,6 +1,8 @@
 """Check the labels and the extra score columns that come beside a batch."""
 
 from collections.abc import Mapping, Sequence
+from math import isfinite
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -21,9 +23,22 @@ def as_labels(labels: Any, both: bool = True) -> np.ndarray:
     return np.array(values, np.int64)
 
 
+def check_fluency_weight(weight: Any) -> None:
+    if not (isinstance(weight, Real) and isfinite(weight) and float(weight) >= 0):
+        raise InputError(f"fluency_weight is {weight!r}; give a number from 0 up")
+
+
+def _column_names(extra: Any) -> list[Any] | None:
+    """List the names of a dict, or of a pandas, polars or Arrow table."""
+    if isinstance(extra, Mapping):
+        return list(extra)
+    names = getattr(extra, "column_names", getattr(extra, "columns", None))
+    return None if names is None else list(names)
+
+
 def _extra_names(extra: Any, count: int) -> list[str]:
-    if hasattr(extra, "keys") and getattr(extra, "ndim", 2) == 2:
-        return [str(name) for name in extra]
+    if (given := _column_names(extra)) is not None:
+        return list(map(str, given))
     return ["extra"] if count == 1 else [f"extra{i + 1}" for i in range(count)]
 
 
@@ -34,8 +49,8 @@ def as_extra(extra: Any, size: int, names: Sequence[str] | None = None) -> np.nd
     """
     if extra is None:
         extra = np.empty((size, 0))
-    elif isinstance(extra, Mapping) or hasattr(extra, "columns"):
-        by_name = {str(name): extra[name] for name in extra}
+    elif (given := _column_names(extra)) is not None:
+        by_name = {str(name): extra[name] for name in given}
         order = names if names and set(names) == set(by_name) else list(by_name)
         extra = list(zip(*(np.atleast_1d(by_name[name]) for name in order), strict=False))
     try:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qgfast.annotate.annotators import Annotator
-from qgfast.batches.ranking import Ranked, ranked
+from qgfast.batches.ranking import Ranked, check_ranking, ranked
 from qgfast.errors import (
     InputError,
     InputTypeError,
@@ -139,9 +139,17 @@ def parse_all(
 
 
 def rank_with(
-    model: Any, source: Any, candidates: Any, top_k: int | None, **options: Any
+    model: Any,
+    source: Any,
+    candidates: Any,
+    top_k: int | None,
+    *,
+    min_score: float | None = None,
+    diversity: float = 0,
+    **options: Any,
 ) -> list[Ranked]:
     """Rank with any model's `parse` and `score`, parsing the source once."""
+    check_ranking(top_k, min_score, diversity)
     candidates = as_batch(candidates, "candidates", language_of(model.scheme))
     if not isinstance(source, Trees) and not is_text(source) and hasattr(source, "__iter__"):
         raise InputTypeError("source must be one text; call rank once for each source")
@@ -151,8 +159,16 @@ def rank_with(
     repeated = Side(sources, np.zeros(len(candidates), np.int64))
     scores = model.score(repeated, candidates, **options)
     if isinstance(candidates, Trees):
-        return ranked(scores, list(candidates.texts), top_k)
-    return ranked(scores, [getattr(text, "text", text) for text in candidates], top_k)
+        candidates = candidates.texts
+    return ranked(
+        scores,
+        [getattr(text, "text", text) for text in candidates],
+        top_k,
+        min_score=min_score,
+        diversity=diversity,
+        source=sources.texts[0],
+        threshold=model.threshold,
+    )
 
 
 def _sort_items(batch: list[Any], name: str, texts: dict[str, int], scheme: str) -> Side:

@@ -8,6 +8,7 @@ from qgfast.annotate.annotators import resolve_annotator
 from qgfast.annotate.corpus import corpus_trees, first_tokens, word_counts
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.cli import phrases
+from qgfast.cli.files import add_encoding
 from qgfast.cli.options import add_jobs, add_output, check_output
 from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.parallel import with_progress
@@ -41,6 +42,7 @@ def _kind(kinds: Any, name: str, summary: str, run: Any) -> ArgumentParser:
     parser: ArgumentParser = kinds.add_parser(name, help=summary, description=f"Build {summary}.")
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help=_CORPUS)
     add_output(parser)
+    add_encoding(parser)
 
     def build(args: Namespace) -> None:
         check_output(args.output, *args.inputs)
@@ -58,7 +60,9 @@ def _add_annotator(parser: ArgumentParser) -> None:
 
 def _trees(args: Namespace) -> Any:
     annotator = resolve_annotator(args.annotator)
-    blocks = corpus_trees(args.inputs, annotator, args.scheme, n_jobs=args.jobs)
+    blocks = corpus_trees(
+        args.inputs, annotator, args.scheme, n_jobs=args.jobs, encoding=args.encoding
+    )
     return with_progress(blocks, "parsing", True)
 
 
@@ -69,7 +73,7 @@ def _lexicon(args: Namespace) -> Any:
     if not args.wordnet:
         return from_trees(_trees(args))
     wordnet, counts = WordNet(args.wordnet), Counter[str]()
-    for block in with_progress(word_counts(args.inputs), "counting", True):
+    for block in with_progress(word_counts(args.inputs, args.encoding), "counting", True):
         counts.update(block)
     return from_wordnet(counts, wordnet)
 
@@ -82,6 +86,6 @@ def _annotator(args: Namespace) -> Any:
     from qgfast.annotate.distil.training import distil
 
     teacher = SpacyAnnotator(args.teacher.removeprefix("spacy:"))
-    blocks = corpus_trees(args.inputs, teacher, teacher.scheme, args.cache)
+    blocks = corpus_trees(args.inputs, teacher, teacher.scheme, args.cache, encoding=args.encoding)
     trees = first_tokens(with_progress(blocks, "annotating", True), None)
     return distil(trees, teacher.special_cases(), epochs=args.epochs, seed=args.seed, progress=True)

@@ -12,9 +12,8 @@ from qgfast.tables.table import INPUT_FORMATS, QUOTINGS, ReadOptions
 def add_input(parser: ArgumentParser, *, labels: bool = True) -> None:
     """Add FILE and its flags. A command that has no use for labels never reads them."""
     parser.add_argument("file", metavar="FILE", help="a file of pairs, or - for standard input")
-    add = parser.add_argument_group(
-        "reading FILE (worked out from its content unless given)"
-    ).add_argument
+    group = parser.add_argument_group("reading FILE (worked out from its content unless given)")
+    add = group.add_argument
     add("--left", metavar="COLUMN", help="the first text or source, by name or position from 1")
     add("--right", metavar="COLUMN", help="the second text or candidate")
     if labels:
@@ -28,9 +27,13 @@ def add_input(parser: ArgumentParser, *, labels: bool = True) -> None:
     add("--input-format", choices=INPUT_FORMATS)
     add("--delimiter", type=_character, metavar="CHAR", help="such as ';' or tab")
     add("--quoting", choices=QUOTINGS, help="none: quotes are ordinary characters")
-    add("--encoding", help="such as utf-8, cp1252 or cp932")
+    add_encoding(group)
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     add("--skip", type=int, default=0, metavar="N", help="lines to pass over at the top")
+
+
+def add_encoding(parser: Any) -> None:
+    parser.add_argument("--encoding", help="of the text, such as utf-8, cp1252 or cp932")
 
 
 def read_options(args: Namespace) -> dict[str, Any]:

@@ -12,24 +12,19 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
-_FOREIGN_WORD = re.compile(r"[A-Za-z]*[^\x00-\x7f][A-Za-z\x80-\U0010ffff]*")
+_WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]+")
 _SIGNS = "\xa0‘’‚“”„–—…•«»‹›€£¥¢§°±×÷·©®™¡¿´²³¼½¾ªºµ№"
-_WIDE = "\u3000-\u303f\uff01-\uff5e\u2010-\u26ff°±×÷·"
-# What a word with letters beyond ASCII looks like when read in the code page it was written in.
-_WORD_SHAPES = {
-    "cp1252": re.compile(
-        f"(?:[{_SIGNS}]{{1,3}}+|[A-Za-z]++|[À-ÖØ-öø-ÿŒœŠšŽžŸ]{{1,3}}+(?![À-ÖØ-öø-ÿ]))++"
-    ),
-    "cp1251": re.compile(
-        f"(?:[{_SIGNS}]*+(?:[А-ЯЁІЇЄ]?[а-яёіїєґў]++|[А-ЯЁ]++)(?![А-я]))++[{_SIGNS}]*"
-    ),
-    "cp932": re.compile(f"[A-Za-z{_WIDE}\u3040-\u30ff\u4e00-\u9fff]+"),
-    "cp949": re.compile(f"[A-Za-z{_WIDE}\uac00-\ud7a3]+"),
-    "gbk": re.compile(f"[A-Za-z{_WIDE}\u4e00-\u9fff]+"),
-}
-# These code pages accept almost any pair of bytes, so only their everyday characters count.
-_EVERYDAY = {"cp949": "iso2022_kr", "gbk": "gb2312"}
+_ACCENTED = "À-ÖØ-öø-ÿŒœŠšŽžŸ"
+# What a Western word with characters beyond ASCII looks like in the code page it was written in.
+_WESTERN_WORD = re.compile(
+    f"(?:[{_SIGNS}]{{1,3}}+|[A-Za-z]++|[{_ACCENTED}]{{1,3}}+(?![À-ÖØ-öø-ÿ]))++"
+)
+# What each of Windows and Mac Roman makes of the other's quotes and accents.
+_GARBLED = re.compile("[a-z][À-ÖØ-ÞŒŠŽŸ]|[A-Za-z][‚„ˆ˜•‹›¡¿][a-z]|^[ÐÑÊ]$")
+_CYRILLIC = re.compile("(?:[А-ЯЁ]?[а-яё]++)+")
 _PLAUSIBLE = 0.9
+_CONFIDENT = 0.1
+_MARGIN = 1.2
 
 
 def declared_encoding(start: bytes, requested: str | None) -> str | None:
@@ -56,26 +51,41 @@ def declared_encoding(start: bytes, requested: str | None) -> str | None:
     return None
 
 
-def guess_encoding(data: bytes, name: str) -> str:
-    """Choose UTF-8 or a Windows code page for bytes that are not all ASCII."""
+def is_utf8(data: bytes) -> bool:
+    """Tell whether most of the characters beyond ASCII are valid UTF-8."""
     text = _decode(data, "utf-8")
-    damaged = text.count("\ufffd") - data.count("\ufffd".encode())
-    foreign = len(text) - len(text.encode("ascii", "ignore"))
-    if damaged <= foreign / 2:
+    return _damage(data) <= (len(text) - len(text.encode("ascii", "ignore"))) / 2
+
+
+def guess_encoding(data: bytes, name: str) -> str:
+    """Choose an encoding for bytes that are not all ASCII.
+
+    chardet misjudges English with a few accents or curly quotes, so Western text is told apart by
+    the shapes of its words first.
+    """
+    if is_utf8(data):
         return "utf-8"
-    plausible = [page for page in _WORD_SHAPES if _fit(data, page) >= _PLAUSIBLE]
-    if "cp1252" in plausible:
-        return "cp1252"
-    if plausible == ["cp949", "gbk"] and foreign > 100:
-        return "cp949"  # so much Chinese would not keep to the rows that hold Hangul
-    if len(plausible) == 1:
-        return plausible[0]
-    if not plausible and damaged <= 2:
+    data = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    windows, mac = (_fit(data, page) for page in ("cp1252", "mac_roman"))
+    if windows[0] >= _PLAUSIBLE:
+        if mac[0] < _PLAUSIBLE or mac[1] < windows[1]:
+            return "cp1252"
+        if mac[1] > windows[1]:
+            return "mac-roman"
+        rival, usual = (_detect(data, [page])[1] for page in ("mac_roman", "cp1252"))
+        return "mac-roman" if rival > _MARGIN * usual else "cp1252"
+    best, confidence = _detect(data)
+    if confidence >= _CONFIDENT and not best.startswith("utf"):
+        return best
+    if _damage(data) <= 2:
         return "utf-8"  # stray bytes, which spoil only their own rows
+    if min(mac) >= _PLAUSIBLE:
+        return "mac-roman"
+    if not windows[0] and _CYRILLIC.fullmatch("".join(_foreign_words(data, "cp1251"))):
+        return "cp1251"
     readings = ", ".join(
-        f"{words[0][:20]!r} in {page}"
-        for page in plausible or _WORD_SHAPES
-        if (words := _FOREIGN_WORD.findall(_decode(data, page)))
+        f"{example(data, page)!r} in {page}"
+        for page in dict.fromkeys([best, "cp1252", "mac-roman"])
     )
     raise InputError(
         f"{name} is not UTF-8, and its encoding is unclear: one word reads as {readings}; "
@@ -83,18 +93,38 @@ def guess_encoding(data: bytes, name: str) -> str:
     )
 
 
+def example(data: bytes, encoding: str) -> str:
+    """Return the first word that the choice of encoding affects."""
+    return next(iter(_foreign_words(data, encoding)), "")[:20]
+
+
+def _detect(data: bytes, choices: list[str] | None = None) -> tuple[str, float]:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=choices)
+    name = codecs.lookup(found["encoding"] or "cp1252").name
+    if name == "gb18030" and _decode(data, "gbk") == _decode(data, name):
+        name = "gbk"
+    return name, found["confidence"]
+
+
 def _decode(data: bytes, encoding: str) -> str:
     """Decode a piece that may end inside a character."""
     return codecs.getincrementaldecoder(encoding)("replace").decode(data)
 
 
-def _fit(data: bytes, page: str) -> float:
-    """Return the share of foreign words that look right in a code page."""
-    words = _FOREIGN_WORD.findall(_decode(data, page))
-    if page in _EVERYDAY:
-        words = [word.encode(_EVERYDAY[page], "replace").decode(_EVERYDAY[page]) for word in words]
-    if page == "cp1252":  # three accented letters make a word only in another alphabet
-        words = [
-            "" if len(word) == 3 and word.isalpha() and min(word) > "z" else word for word in words
-        ]
-    return sum(bool(_WORD_SHAPES[page].fullmatch(word)) for word in words) / max(len(words), 1)
+def _damage(data: bytes) -> int:
+    return _decode(data, "utf-8").count("\ufffd") - data.count("\ufffd".encode())
+
+
+def _foreign_words(data: bytes, encoding: str) -> list[str]:
+    return [word for word in _WORD.findall(_decode(data, encoding)) if not word.isascii()]
+
+
+def _fit(data: bytes, page: str) -> tuple[float, float]:
+    """Return the shares of foreign words that look Western, and that do not look garbled."""
+    words = _foreign_words(data, page) or [""]
+    # Three accented letters make a word only in another alphabet.
+    alien = (len(word) == 3 and word.isalpha() and min(word) > "z" for word in words)
+    western = [w for w, a in zip(words, alien, strict=True) if not a and _WESTERN_WORD.fullmatch(w)]
+    return len(western) / len(words), sum(not _GARBLED.search(w) for w in western) / len(words)

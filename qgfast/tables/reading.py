@@ -15,7 +15,7 @@ from qgfast.tables.delimited import read_delimited
 from qgfast.tables.jsonl import read_jsonl
 from qgfast.tables.lists import holds_lists, unfold
 from qgfast.tables.parquet import read_parquet
-from qgfast.tables.streams import display_name, is_stream, read_chunks, split_lines
+from qgfast.tables.streams import decode, display_name, is_stream, read_chunks, split_lines
 from qgfast.tables.table import ReadOptions, Report, Table, peek
 
 
@@ -56,7 +56,7 @@ class _File:
         self.lines: Iterator[str] = iter(())
         self.format = options.format or ("parquet" if start.startswith(b"PAR1") else None)
         if self.format != "parquet":
-            lines = split_lines(chunks, self.name, options.encoding, report)
+            lines = split_lines(decode(chunks, self.name, options.encoding, report))
             self.head, self.lines = peek(islice(lines, options.skip, None), len)
             self.format = self.format or _text_format(self.head, Path(path).suffixes, options)
             return

@@ -5,24 +5,26 @@ import gzip
 import io
 import os
 import re
+import stat
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from itertools import chain
 from typing import Any
 
 from qgfast.errors import InputError, MissingFileError
 from qgfast.storage import StrPath
-from qgfast.tables.encodings import declared_encoding, guess_encoding
+from qgfast.tables.encodings import declared_encoding, example, guess_encoding, is_utf8
+from qgfast.tables.pauses import PACE
 from qgfast.tables.table import Report
 
 LINE_LIMIT = 1 << 20
 CHUNK = 1 << 16
 
+ZIP = b"PK\x03\x04"
 _OTHER_FILES = {
-    re.compile(rb"PK\x03\x04"): "a zip archive or a workbook; unpack it, or save it as CSV",
-    re.compile(rb"\xd0\xcf\x11\xe0"): "an old Office file; save it as CSV",
+    re.compile(rb"\xd0\xcf\x11\xe0"): "an old or encrypted Office file; save it as .xlsx or CSV",
     re.compile(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd"): "compressed, but not by gzip; unpack it",
     re.compile(rb"%PDF|\x89PNG|\xff\xd8\xff|\x7fELF|ARROW1"): "not a table of text; export one",
 }
@@ -52,27 +54,69 @@ def read_chunks(path: StrPath, stack: ExitStack) -> tuple[bytes, Iterator[bytes]
     if path != "-" and (not os.path.exists(path) or os.path.isdir(path)):
         raise MissingFileError(f"there is no file at {path}")
     name = display_name(path)
-    file: Any = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
-    start = file.read(CHUNK)
+    file: Any = sys.stdin.buffer
+    if path != "-":
+        file = stack.enter_context(open(path, "rb", buffering=0))  # noqa: SIM115
+    chunks = _chunks(file, name)
+    start = next(chunks, b"")
     if start.startswith(b"\x1f\x8b"):
-        chunks = _gunzip(_Rejoined(start, file), name)
+        chunks = _gunzip(_Rejoined(chain([start], chunks)), name)
         start = next(chunks, b"")
-    else:
-        chunks = iter(lambda: file.read(CHUNK), b"") if len(start) == CHUNK else iter(())
     for magic, advice in _OTHER_FILES.items():
         if magic.match(start):
             raise InputError(f"{name} is {advice}")
     return start, chain([start], chunks)
 
 
-class _Rejoined(io.RawIOBase):
-    """A stream with its first bytes put back."""
+def stamp(file: Any) -> tuple[int, int] | None:
+    """Return what changes when an ordinary file, open or named, is written to."""
+    with suppress(OSError, ValueError):
+        status = os.fstat(file.fileno()) if hasattr(file, "fileno") else os.stat(file)
+        if stat.S_ISREG(status.st_mode):
+            return status.st_size, status.st_mtime_ns
+    return None
 
-    def __init__(self, start: bytes, rest: Any) -> None:
-        self._start, self._rest = io.BytesIO(start), rest
+
+def watch(file: Any, name: str) -> Callable[[], None]:
+    """Return a check that fails once the file has changed."""
+    before = stamp(file)
+
+    def check() -> None:
+        if stamp(file) != before:
+            raise changed(name)
+
+    return check
+
+
+def changed(name: str) -> InputError:
+    return InputError(f"the input changed while it was being read ({name}); run again on a copy")
+
+
+def _chunks(file: Any, name: str) -> Iterator[bytes]:
+    """Yield full chunks. When pauses are heeded, the end of a line is enough."""
+    pace, unchanged, chunk = PACE.get(), watch(file, name), b""
+    while True:
+        part = pace.read(file, CHUNK - len(chunk)) if pace else file.read(CHUNK - len(chunk))
+        unchanged()
+        chunk += part
+        if chunk and (not part or len(chunk) == CHUNK or (pace and b"\n" in part)):
+            yield chunk
+            chunk = b""
+        if not part:
+            return
+
+
+class _Rejoined(io.RawIOBase):
+    """Chunks as a file again."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._current = chunks, io.BytesIO()
 
     def read(self, size: int = -1) -> bytes:
-        return self._start.read(size) or self._rest.read(size)
+        if data := self._current.read(size):
+            return data
+        self._current = io.BytesIO(next(self._chunks, b""))
+        return self._current.read(size)
 
 
 def _gunzip(file: Any, name: str) -> Iterator[bytes]:
@@ -83,12 +127,10 @@ def _gunzip(file: Any, name: str) -> Iterator[bytes]:
         raise InputError(f"{name} is a damaged gzip file ({error}); copy it again") from error
 
 
-def split_lines(
-    chunks: Iterator[bytes], name: str, encoding: str | None, report: Report
-) -> Iterator[str]:
+def split_lines(texts: Iterator[str]) -> Iterator[str]:
     """Yield lines without their line feed. A carriage return stays, since a cell may own it."""
     carry, overlong, ending = "", False, None
-    for text in _decode(chunks, name, encoding, report):
+    for text in texts:
         if ending is None and ("\n" in text or "\r" in text[:-1]):
             ending = "\n" if "\n" in text and text.count("\r") < 3 * text.count("\n") + 3 else "\r"
         if ending == "\r":
@@ -99,25 +141,31 @@ def split_lines(
             lines[0] = "" if overlong else _overlong()
         carry = lines.pop()
         if "\udcff" in text or (lines and "\udcff" in lines[0]):
-            lines = list(map(_checked, lines))
+            lines = list(map(checked, lines))
         yield from lines
     if overlong or carry:
-        yield _overlong() if overlong else _checked(carry)
+        yield _overlong() if overlong else checked(carry)
 
 
-def _decode(
+def decode(
     chunks: Iterator[bytes], name: str, encoding: str | None, report: Report
 ) -> Iterator[str]:
     """Decode chunks, leaving the choice of encoding until a byte beyond ASCII calls for it."""
     decoder = None
     for index, chunk in enumerate(chunks):
         if index == 0:
+            if chunk.startswith(ZIP):
+                raise InputError(f"{name} is a zip archive or a workbook, not text; unpack it")
             encoding = declared_encoding(chunk, encoding)
         if decoder is None and encoding is None and not chunk.isascii():
-            chunk += next(chunks, b"")
+            if not (PACE.get() and is_utf8(chunk)):
+                chunk += next(chunks, b"")
             encoding = guess_encoding(chunk, name)
             if encoding != "utf-8":
-                report(f"{name} is not UTF-8: reading it as {encoding} (--encoding changes that)")
+                report(
+                    f"{name} is not UTF-8: reading it as {encoding}, in which it has "
+                    f"{example(chunk, encoding)!r} (--encoding changes that)"
+                )
         if decoder is None and encoding is not None:
             decoder = codecs.getincrementaldecoder(encoding)("qgfast.mark")
         try:
@@ -139,7 +187,7 @@ def _overlong() -> BadLine:
     return line
 
 
-def _checked(line: str) -> str:
+def checked(line: str) -> str:
     if "\udcff" not in line:
         return line
     bad = BadLine(line.replace("\udcff", "\ufffd"))

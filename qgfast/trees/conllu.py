@@ -12,14 +12,14 @@ from qgfast.trees.tokens import Token, Tree
 _ID, _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _DEPREL, _DEPS, _MISC = range(10)
 _IDENTIFIER = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _TEXT = re.compile(r"#\s*text\s*=\s?(.*)")
-_ENTITY = re.compile(r"(?:^|\|)(?:NER?|ENE|name)=(?:[BILUES]-)?([^|]+)")
+_ENTITY = re.compile(r"(?:^|\|)(?:NER?|ENE|name)=(?:[BILUES]-)?([^|]+)", re.IGNORECASE)
 
 Span = tuple[int, int]
 
 
-def read_conllu(path: StrPath, universal_tags: bool) -> Iterator[Tree]:
+def read_conllu(path: StrPath, universal_tags: bool, encoding: str | None = None) -> Iterator[Tree]:
     """Yield trees over syntactic words. Empty nodes belong to the enhanced graph and are left."""
-    numbered = enumerate(read_lines(path), 1)
+    numbered = enumerate(read_lines(path, encoding=encoding), 1)
     for filled, block in groupby(numbered, lambda item: bool(item[1].strip())):
         if filled:
             tree = _sentence(list(block), path, universal_tags)

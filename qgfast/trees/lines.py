@@ -1,34 +1,42 @@
-"""Read plain or gzipped text line by line."""
+"""Read a text corpus line by line, through the same streams, encodings and limits as a table."""
 
-import codecs
-import gzip
-import io
-import zlib
+import warnings
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import PurePath
 
-from qgfast.errors import InputError, MissingFileError
+from qgfast.errors import InputError
 from qgfast.storage import StrPath
+from qgfast.tables.streams import cause_of, decode, display_name, read_chunks, split_lines
+from qgfast.tables.table import Report
 
 
-def read_lines(path: StrPath) -> Iterator[str]:
-    """Yield lines without their endings, from UTF-8 or from UTF-16 with a byte order mark."""
-    if not Path(path).exists() or Path(path).is_dir():
-        raise MissingFileError(f"there is no file at {path}")
-    try:
-        with open(path, "rb") as raw:
-            file = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            with io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig") as text:
-                yield from (line.rstrip("\n") for line in text)
-    except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8 text ({error}); save it as UTF-8") from error
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{path} is a damaged gzip file ({error}); copy it again") from error
+def read_lines(
+    path: StrPath, *, encoding: str | None = None, skip: int = 0, report: Report = warnings.warn
+) -> Iterator[str]:
+    """Yield the lines of a file, gzipped or not, or of standard input for "-", without endings.
+
+    A line over 1 MB or with invalid bytes is an error. `report` is told of a guessed encoding.
+    """
+    name = display_name(path)
+    with ExitStack() as stack:
+        lines = split_lines(decode(read_chunks(path, stack)[1], name, encoding, report))
+        for number, line in islice(enumerate(lines, 1), skip, None):
+            if cause := cause_of(line):
+                raise InputError(f"{name}, line {number}: {cause}")
+            yield line.rstrip("\r")
 
 
-def read_corpus(path: StrPath) -> Iterator[str]:
+def read_corpus(
+    path: StrPath, *, encoding: str | None = None, report: Report = warnings.warn
+) -> Iterator[str]:
     """Yield the lines that hold text, passing over blank ones and `<doc>` wrappers."""
-    for line in read_lines(path):
+    for line in read_lines(path, encoding=encoding, report=report):
         if line.strip() and not line.startswith(("<doc ", "<doc>", "</doc>")):
             yield line
+
+
+def corpus_suffix(path: StrPath) -> str:
+    """Return the ending that says what a corpus holds: ".conllu" for `CORPUS.CONLLU.gz`."""
+    return PurePath(PurePath(path).name.lower().removesuffix(".gz")).suffix

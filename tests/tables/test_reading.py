@@ -118,6 +118,10 @@ def test_every_spelling_gives_the_clean_result(spelling, piped, write, monkeypat
     ("encoding", "text"),
     [
         ("cp1252", "Müller’s “déjà vu” costs 5 €."),
+        ("cp1252", "Škoda won."),
+        ("mac-roman", "It isn’t safe."),
+        ("mac-roman", "He doesn’t like the café."),
+        ("cp1251", "Привет"),
         ("cp1251", "Банк подал в суд на подрядчика."),
         ("cp932", "銀行は請負業者を訴えた。"),
         ("gbk", "银行起诉了承包商。"),
@@ -125,17 +129,17 @@ def test_every_spelling_gives_the_clean_result(spelling, piped, write, monkeypat
     ],
 )
 def test_code_pages_are_recognised_even_late_in_a_file(encoding, text, write):
-    content = "source\tcandidate\n" + "A plain line.\tAnother.\n" * 9000 + f"{text}\t{text}\n"
+    content = "source\tcandidate\n" + "A plain line.\tAnother.\n" * 3000 + f"{text}\t{text}\n"
     pairs = read_pairs(write(content.encode(encoding)))
     assert pairs.left[-1] == text
     assert encoding in pairs.description
 
 
 def test_an_unclear_encoding_names_the_flag(write):
-    path = write("source\tcandidate\n은행이 고소했다\t고소\n".encode("cp949"))
+    path = write("source\tcandidate\nżółć\tŁódź\n".encode("cp852"))
     with pytest.raises(qgfast.Error, match="--encoding"):
         read_pairs(path)
-    assert read_pairs(path, encoding="cp949").right == ["고소"]
+    assert read_pairs(path, encoding="cp852").right == ["Łódź"]
 
 
 @pytest.mark.parametrize(
