@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scripts.freeze_release import pairs as data
+from scripts.freeze_release.interface import write_interface
 from scripts.freeze_release.models import phrase_models, sentence_models
 from tests.compatibility.archive import SHIPPED, ArchiveWriter
 from tests.compatibility.readings import read
@@ -18,6 +19,7 @@ from tests.compatibility.readings import read
 
 def freeze(folder: Path, scratch: Path) -> None:
     folder.mkdir(parents=True)
+    write_interface(folder / "interface.jsonl", scratch)
     # Every release has its own product, so that file lends no arrays.
     archive = ArchiveWriter(folder, sorted(set(SHIPPED.glob("*.qg")) - {SHIPPED / "model.qg"}))
     sets = {

@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 import qgfast
+from qgfast import storage
 from tests.compatibility.archive import Archive
 from tests.compatibility.readings import drifted, read
 from tests.support import FIXTURES
@@ -53,3 +54,18 @@ def test_an_old_model_keeps_its_scores_when_pickled_and_saved_again(name, path):
     archive, again = ARCHIVES[0], path.with_name("again.qg")
     pickle.loads(pickle.dumps(qgfast.load(archive.restore(name, path)))).save(again)
     assert drift(qgfast.load(again), archive, name, ["score"], 400) == {}
+
+
+def altered(name, path, part, **changes):
+    """Open a frozen model whose record, once upgraded, has other values in one part."""
+    qgfast.load(ARCHIVES[0].restore(name, path)).save(upgraded := path.with_name("upgraded.qg"))
+    record = storage.load(upgraded, {"model": lambda record: record})
+    assert changes.keys() <= record.parts[part].meta.keys()
+    record.parts[part].meta.update(changes)
+    storage.save(path.with_name("altered.qg"), "model", record)
+    return qgfast.load(path.with_name("altered.qg"))
+
+
+def test_another_stored_constant_is_noticed(path):
+    model = altered("shipped", path, "grammar", full_weight_tokens=99)
+    assert drift(model, ARCHIVES[0], "shipped", ["score"], 400)
