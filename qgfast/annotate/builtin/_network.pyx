@@ -22,35 +22,18 @@ cdef class Network:
         self.wide = has_wide_vectors()
         self._hold(table, matrix)
 
-    def _hold(self, const int8_t[:, ::1] table, const int16_t[:, ::1] matrix):
+    def _hold(self, const int16_t[:, ::1] table, const int16_t[:, ::1] matrix):
         self.table, self.matrix = &table[0, 0], &matrix[0, 0]
 
-    cdef void select(self, const attribute_t** context, Activation* state) noexcept nogil:
-        cdef int f, value
-        cdef const Feature* feature
-        for f in range(self.feature_count):
-            feature = &self.features[f]
-            value = context[feature.place][feature.attribute]
-            state.rows[f] = feature.offset + (value if value < feature.size else 1)
-
-    cdef void activate(self, const attribute_t** context, Activation* state) noexcept nogil:
-        Network.select(self, context, state)
-        sum_rows(self.wide, self.table, state.rows, self.feature_count, state.hidden)
+    cdef void activate(self, Activation* state, const Activation* later) noexcept nogil:
+        """Compute the hidden layer from the selected rows, while fetching those of a later call."""
+        sum_rows(self.wide, self.table, state.rows, later.rows, self.feature_count, state.hidden)
 
     cdef int choose(
-        self, Activation* state, int head, int count, unsigned banned, const uint8_t* right
+        self, Activation* state, int head, int count, const uint8_t* right
     ) noexcept nogil:
-        """Return a head's best outcome. `banned` has a bit for each of the first 32 outcomes."""
-        cdef int32_t scores[MOST_OUTCOMES + 3]
-        cdef int32_t top = -0x7FFFFFFF
-        cdef int i, best = 0
-        project(self.wide, self.matrix + self.edges[head] * WIDTH, state.hidden, count, scores)
-        for i in range(min(count, 32) if banned else 0):
-            scores[i] = top if banned >> i & 1 else scores[i]
-        for i in range(count):
-            best = i if scores[i] > top else best
-            top = max(top, scores[i])
-        return best
+        """Return the best of a head's first `count` outcomes."""
+        return best_outcome(self.wide, self.matrix + self.edges[head] * WIDTH, state.hidden, count)
 
     cdef void finish(self, Activation* state) noexcept nogil:
         pass
@@ -67,9 +50,8 @@ cdef class Learner(Network):
     def _hold(self, float[:, ::1] table, float[:, ::1] matrix):
         self.real_table, self.real_matrix = &table[0, 0], &matrix[0, 0]
 
-    cdef void activate(self, const attribute_t** context, Activation* state) noexcept nogil:
+    cdef void activate(self, Activation* state, const Activation* later) noexcept nogil:
         cdef int f, i
-        self.select(context, state)
         for f in range(self.feature_count):
             for i in range(0, WIDTH, 16):
                 prefetch(self.real_table + state.rows[f] * WIDTH + i)
@@ -82,7 +64,7 @@ cdef class Learner(Network):
             state.real_hidden[i] = max(state.real_hidden[i], state.real_hidden[i] * <float> 0.125)
 
     cdef int choose(
-        self, Activation* state, int head, int count, unsigned banned, const uint8_t* right
+        self, Activation* state, int head, int count, const uint8_t* right
     ) noexcept nogil:
         """Also take a step on -log p(any right outcome). Mostly return the network's own choice,
         so that it learns to recover from its mistakes."""
@@ -92,8 +74,6 @@ cdef class Learner(Network):
         cdef int i, best = 0, best_right = -1
         for i in range(count):
             p[i] = dot(matrix + i * WIDTH, state.real_hidden)
-            if i < 32 and banned >> i & 1:
-                p[i] = -1e30
             if p[i] > p[best]:
                 best = i
             if right[i] and (best_right < 0 or p[i] > p[best_right]):

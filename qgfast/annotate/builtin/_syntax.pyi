@@ -15,7 +15,6 @@ def parse(
     bounds: ndarray,
     rows: ndarray,
     tags: int,
-    nodes: ndarray,
     heads: ndarray,
     gold: ndarray | None = None,
 ) -> None: ...

@@ -1,10 +1,17 @@
-"""The greedy tagger and the arc-hybrid parser. Given the teacher's answers, they train instead."""
+"""The greedy tagger and the arc-hybrid parser. Given the teacher's answers, they train instead.
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+Each decision needs rows from a table that is larger than the cache, and which rows depends on the
+decision before. So several texts take turns, each in a lane: one's rows arrive while the others
+compute. Training uses one lane, which fixes the order of its updates.
+"""
+
+import numpy as np
+
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
 from qgfast.annotate.builtin cimport attributes as at
-from qgfast.annotate.builtin._network cimport MOST_OUTCOMES, Activation, Network
+from qgfast.annotate.builtin._network cimport MOST_OUTCOMES, Activation, Network, select_rows
 from qgfast.annotate.builtin.attributes cimport attribute_t
 
 # The tokens that features can refer to, in the order in which the loops below fill them in.
@@ -27,14 +34,70 @@ cdef enum:
     # The columns of the teacher's answers.
     GOLD_TAG, GOLD_ENTITY, GOLD_START, GOLD_HEAD, GOLD_LABEL, GOLD_COLUMNS
 
+cdef enum:
+    LANES = 3
+    SPARE_NODES = 5     # node 0, and the four places of a buffer that has run out
+
 cdef attribute_t NOBODY[at.ATTRIBUTES]
 
 
 cdef struct Node:
     # Sentence positions count from 1; node 0 stands for "none".
+    attribute_t* token  # NOBODY outside the sentence
     int32_t stack       # the token at this depth of the stack
     int32_t left, left2, right, right2      # the outermost children so far
-    int32_t lefts, rights
+    int16_t lefts, rights                   # how many, up to 4
+
+
+cdef struct Queue:
+    # The texts that wait for a lane. Tokens `start` to `end` of the one at `first` are still due.
+    attribute_t* tokens
+    const int32_t* gold
+    const int64_t* bounds
+    const int64_t* rows
+    int64_t waiting, first, start, end
+
+
+cdef struct Lane:
+    # A text being tagged, or a sentence being parsed.
+    attribute_t* tokens
+    const int32_t* gold
+    int64_t size, position
+    Activation state
+    # The parser's alone.
+    Node* nodes
+    int32_t* heads
+    int32_t base, depth
+
+
+cdef Queue queue_of(
+    attribute_t[:, ::1] tokens, const int64_t[::1] bounds, const int64_t[::1] rows,
+    const int32_t[:, ::1] gold,
+) except *:
+    cdef Queue queue = Queue(NULL, NULL, &bounds[0], NULL, 0, 0, 0, 0)
+    if tokens.shape[0] and rows.shape[0]:
+        queue.tokens, queue.rows, queue.waiting = &tokens[0, 0], &rows[0], rows.shape[0]
+        if gold is not None:
+            queue.gold = &gold[0, 0]
+    return queue
+
+
+cdef inline bint take(Queue* queue, Lane* lane, bint by_sentence) noexcept nogil:
+    """Give a lane the next text or sentence. With none left, its size becomes 0."""
+    while queue.start == queue.end and queue.waiting:
+        queue.first = queue.start = queue.bounds[queue.rows[0]]
+        queue.end = queue.bounds[queue.rows[0] + 1]
+        queue.rows, queue.waiting = queue.rows + 1, queue.waiting - 1
+    cdef int64_t i, start = queue.start
+    queue.start = queue.end
+    for i in range(start + 1, queue.end if by_sentence else 0):
+        if queue.tokens[i * at.ATTRIBUTES + at.STARTS_SENTENCE]:
+            queue.start = i
+            break
+    lane.tokens, lane.size = queue.tokens + start * at.ATTRIBUTES, queue.start - start
+    lane.gold = queue.gold + start * GOLD_COLUMNS if queue.gold else NULL
+    lane.base, lane.position = <int32_t> (start - queue.first), 0
+    return lane.size > 0
 
 
 cdef inline int decide(
@@ -45,30 +108,33 @@ cdef inline int decide(
     if gold:
         memset(right, 0, count)
         right[gold[0]] = 1
-    return network.choose(state, head, count, 0, right)
+    return network.choose(state, head, count, right)
 
 
-cdef void tag_text(
-    Network network, attribute_t* tokens, int64_t size, const int32_t* gold
-) noexcept nogil:
+cdef inline void look_around(Network network, Lane* lane) noexcept nogil:
+    """Select the rows for the tokens named in TAGGER_PLACES."""
     cdef const attribute_t* context[7]
-    cdef Activation state
-    cdef attribute_t* token
-    cdef const int32_t* answer
     cdef int64_t i, j
+    for i in range(7):
+        j = lane.position + i - 3
+        context[i] = lane.tokens + j * at.ATTRIBUTES if 0 <= j < lane.size else NOBODY
+    select_rows(network, context, &lane.state)
+
+
+cdef inline void tag_token(Network network, Lane* lane, const Lane* later) noexcept nogil:
     cdef int tags = network.edges[1], entities = network.edges[2] - tags
-    for i in range(size):
-        for j in range(i - 3, i + 4):
-            context[j - i + 3] = tokens + j * at.ATTRIBUTES if 0 <= j < size else NOBODY
-        network.activate(context, &state)
-        token, answer = tokens + i * at.ATTRIBUTES, gold + i * GOLD_COLUMNS if gold else NULL
-        token[<int> at.TAG] = 1 + decide(network, &state, 0, tags, answer)
-        answer += gold != NULL
-        token[<int> at.ENTITY] = 1 + decide(network, &state, 1, entities, answer)
-        answer += gold != NULL
-        token[<int> at.STARTS_SENTENCE] = i == 0 or decide(network, &state, 2, 2, answer)
-        token[<int> at.TAG_ENTITY] = token[<int> at.TAG] * entities + token[<int> at.ENTITY]
-        network.finish(&state)
+    cdef attribute_t* token = lane.tokens + lane.position * at.ATTRIBUTES
+    cdef const int32_t* answer = lane.gold + lane.position * GOLD_COLUMNS if lane.gold else NULL
+    cdef Activation* state = &lane.state
+    network.activate(state, &later.state)
+    token[<int> at.TAG] = 1 + decide(network, state, 0, tags, answer)
+    answer += answer != NULL
+    token[<int> at.ENTITY] = 1 + decide(network, state, 1, entities, answer)
+    answer += answer != NULL
+    token[<int> at.STARTS_SENTENCE] = lane.position == 0 or decide(network, state, 2, 2, answer)
+    token[<int> at.TAG_ENTITY] = token[<int> at.TAG] * entities + token[<int> at.ENTITY]
+    network.finish(state)
+    lane.position += 1
 
 
 cdef inline int32_t gold_head(const int32_t* gold, int32_t token, int32_t size) noexcept nogil:
@@ -79,7 +145,7 @@ cdef inline int32_t gold_head(const int32_t* gold, int32_t token, int32_t size) 
 
 cdef void oracle(
     const int32_t* gold, const Node* nodes, int32_t depth, int32_t b0, int32_t size,
-    unsigned banned, uint8_t* right,
+    int moves, uint8_t* right,
 ) noexcept nogil:
     """Mark the moves that lose the fewest of the teacher's arcs (Goldberg & Nivre 2013)."""
     cdef int32_t i, least = size + 2, s0 = nodes[depth].stack, s1 = nodes[depth - 1].stack
@@ -94,86 +160,93 @@ cdef void oracle(
     for i in range(1, depth + 1):
         costs[<int> SHIFT] += gold_head(gold, nodes[i].stack, size) == b0
         costs[<int> SHIFT] += i < depth and gold_head(gold, b0, size) == nodes[i].stack
-    for i in range(3):
-        least = least if banned >> i & 1 else min(least, costs[i])
-    for i in range(3):
-        right[i] = costs[i] == least and not banned >> i & 1
+    for i in range(moves):
+        least = min(least, costs[i])
+    for i in range(moves):
+        right[i] = costs[i] == least
 
 
 cdef inline int32_t gap(int32_t distance) noexcept nogil:
     return min(distance, 4) + (distance > 5) + (distance > 8) + (distance > 14)
 
 
-cdef inline void look(
-    attribute_t* tokens, const Node* nodes, int32_t depth, int32_t b0, int32_t size,
-    attribute_t* whole, const attribute_t** context,
-) noexcept nogil:
-    """Point `context` at the tokens named in PARSER_PLACES."""
-    cdef int32_t i, s0 = nodes[depth].stack, s1 = nodes[depth - 1].stack
-    cdef int32_t[21] places = [
+cdef inline void look(Network network, Lane* lane) noexcept nogil:
+    """Select the rows for the tokens named in PARSER_PLACES."""
+    cdef const Node* nodes = lane.nodes
+    cdef Py_ssize_t i, depth = lane.depth, b0 = lane.position
+    cdef Py_ssize_t s0 = nodes[depth].stack, s1 = nodes[depth - 1].stack
+    cdef Py_ssize_t[21] places = [
         s0, s1, nodes[max(depth - 2, 0)].stack, nodes[max(depth - 3, 0)].stack,
         b0, b0 + 1, b0 + 2, b0 + 3, s0 - 1, s0 + 1, b0 - 1,
         nodes[s0].left, nodes[s0].left2, nodes[s0].right, nodes[s0].right2,
         nodes[s1].left, nodes[s1].right, nodes[s1].right2,
         nodes[b0].left, nodes[b0].left2, nodes[nodes[s0].right].right,
     ]
-    for i in range(21):
-        context[i] = tokens + (places[i] - 1) * at.ATTRIBUTES if 0 < places[i] <= size else NOBODY
-    whole[<int> at.DISTANCES] = (gap(b0 - s0) * 8 + (gap(s0 - s1) if s1 else 0)) * 6 + min(depth, 5)
-    context[21] = whole
-
-
-cdef inline void attach(Node* parent, int32_t child, bint left, attribute_t* token) noexcept nogil:
-    if left:
-        parent.left, parent.left2, parent.lefts = child, parent.left, parent.lefts + 1
-    else:
-        parent.right, parent.right2, parent.rights = child, parent.right, parent.rights + 1
-    token[<int> at.VALENCE] = 5 * min(parent.lefts, 4) + min(parent.rights, 4)
-
-
-cdef void parse_sentence(
-    Network network, attribute_t* tokens, int32_t size, int32_t base, int tags, Node* nodes,
-    int32_t* heads, const int32_t* gold,
-) noexcept nogil:
-    """Parse with one root, which keeps head 0 and label 0. `base` is added to the other heads."""
     cdef const attribute_t* context[22]
     cdef attribute_t whole[at.ATTRIBUTES]
-    cdef Activation state
-    cdef uint8_t right[3]
-    cdef attribute_t* token
-    cdef const int32_t* answer
-    cdef int32_t s0, head, depth = 0, b0 = 1
-    cdef int move, labels = network.edges[2] - network.edges[1]
-    cdef unsigned banned
-    memset(nodes, 0, (size + 2) * sizeof(Node))
+    for i in range(21):
+        context[i] = nodes[places[i]].token
     memset(whole, 0, sizeof(whole))
-    while b0 <= size or depth > 1:
-        move = SHIFT
-        if depth:
-            look(tokens, nodes, depth, b0, size, whole, context)
-            network.activate(context, &state)
-            move = RIGHT
-            if b0 <= size:
-                banned = (depth == 1) << RIGHT
-                if gold:
-                    oracle(gold, nodes, depth, b0, size, banned, right)
-                move = network.choose(&state, 0, 3, banned, right)
-            if move != SHIFT:
-                s0 = nodes[depth].stack
-                head = b0 if move == LEFT else nodes[depth - 1].stack
-                answer = gold + (s0 - 1) * GOLD_COLUMNS + GOLD_LABEL if gold else NULL
-                token = tokens + (s0 - 1) * at.ATTRIBUTES
-                token[<int> at.LABEL] = 1 + decide(network, &state, move, labels, answer)
-                token[<int> at.LABEL_TAG] = token[<int> at.LABEL] * tags + token[<int> at.TAG]
-                attach(&nodes[head], s0, move == LEFT, tokens + (head - 1) * at.ATTRIBUTES)
-                heads[s0 - 1] = base + head
-                depth -= 1
-            network.finish(&state)
-        if move == SHIFT:
-            depth += 1
-            nodes[depth].stack = b0
-            b0 += 1
-    heads[nodes[1].stack - 1] = 0
+    whole[<int> at.DISTANCES] = (gap(b0 - s0) * 8 + gap(s0 - s1) * (s1 > 0)) * 6 + min(depth, 5)
+    context[21] = whole
+    select_rows(network, context, &lane.state)
+
+
+cdef inline void attach(Node* parent, int32_t child, bint left) noexcept nogil:
+    if left:
+        parent.left, parent.left2, parent.lefts = child, parent.left, min(parent.lefts + 1, 4)
+    else:
+        parent.right, parent.right2, parent.rights = child, parent.right, min(parent.rights + 1, 4)
+    parent.token[<int> at.VALENCE] = 5 * parent.lefts + parent.rights
+
+
+cdef inline void shift(Lane* lane) noexcept nogil:
+    lane.depth += 1
+    lane.nodes[lane.depth].stack = <int32_t> lane.position
+    lane.position += 1
+
+
+cdef inline void begin_sentence(Lane* lane, int32_t* heads) noexcept nogil:
+    """The token that is never attached is the root, and keeps head 0 and label 0."""
+    cdef int64_t i
+    memset(lane.nodes, 0, (lane.size + SPARE_NODES) * sizeof(Node))
+    memset(heads, 0, lane.size * sizeof(int32_t))
+    for i in range(lane.size + SPARE_NODES):
+        lane.nodes[i].token = NOBODY
+    for i in range(lane.size):
+        lane.nodes[i + 1].token = lane.tokens + i * at.ATTRIBUTES
+    lane.heads, lane.depth, lane.position = heads, 0, 1
+    shift(lane)
+
+
+cdef inline bint is_parsed(const Lane* lane) noexcept nogil:
+    return lane.position > lane.size and lane.depth <= 1
+
+
+cdef inline void make_move(Network network, Lane* lane, const Lane* later, int tags) noexcept nogil:
+    cdef Node* nodes = lane.nodes
+    cdef int32_t head, s0 = nodes[lane.depth].stack, b0 = <int32_t> lane.position
+    cdef attribute_t* token = nodes[s0].token
+    cdef const int32_t* answer
+    cdef uint8_t right[3]
+    cdef int move = RIGHT, moves = 2 + (lane.depth > 1)
+    cdef int labels = network.edges[2] - network.edges[1]
+    network.activate(&lane.state, &later.state)
+    if b0 <= lane.size:
+        if lane.gold:
+            oracle(lane.gold, nodes, lane.depth, b0, <int32_t> lane.size, moves, right)
+        move = network.choose(&lane.state, 0, moves, right)
+    if move != SHIFT:
+        head = b0 if move == LEFT else nodes[lane.depth - 1].stack
+        answer = lane.gold + (s0 - 1) * GOLD_COLUMNS + GOLD_LABEL if lane.gold else NULL
+        token[<int> at.LABEL] = 1 + decide(network, &lane.state, move, labels, answer)
+        token[<int> at.LABEL_TAG] = token[<int> at.LABEL] * tags + token[<int> at.TAG]
+        attach(&nodes[head], s0, move == LEFT)
+        lane.heads[s0 - 1] = lane.base + head
+        lane.depth -= 1
+    network.finish(&lane.state)
+    if move == SHIFT or not lane.depth:
+        shift(lane)
 
 
 def tag(
@@ -181,36 +254,50 @@ def tag(
     const int64_t[::1] rows, const int32_t[:, ::1] gold=None,
 ):
     """Fill in the tags, entity types and sentence starts of the given texts."""
-    cdef int64_t i, first, size
-    cdef const int32_t* answers = NULL
+    cdef Queue queue = queue_of(tokens, bounds, rows, gold)
+    cdef Lane lanes[LANES]
+    cdef Lane* lane
+    cdef int i, count = LANES if gold is None else 1
+    cdef bint busy = True
+    memset(lanes, 0, sizeof(lanes))
     with nogil:
-        for i in range(rows.shape[0]):
-            first = bounds[rows[i]]
-            size = bounds[rows[i] + 1] - first
-            if size:
-                if gold is not None:
-                    answers = &gold[first, 0]
-                tag_text(network, &tokens[first, 0], size, answers)
+        while busy:
+            busy = False
+            for i in range(count):
+                lane = &lanes[i]
+                if lane.size:
+                    tag_token(network, lane, &lanes[i - 1 if i else count - 1])
+                if lane.position < lane.size or take(&queue, lane, False):
+                    look_around(network, lane)
+                    busy = True
 
 
 def parse(
     Network network, attribute_t[:, ::1] tokens, const int64_t[::1] bounds,
-    const int64_t[::1] rows, int tags, int32_t[:, ::1] nodes, int32_t[::1] heads,
-    const int32_t[:, ::1] gold=None,
+    const int64_t[::1] rows, int tags, int32_t[::1] heads, const int32_t[:, ::1] gold=None,
 ):
-    """Fill in heads and labels. `nodes` is scratch: 7 columns, two rows more than any text."""
-    cdef int64_t i, first, start, end
-    cdef const int32_t* answers = NULL
+    """Fill in the heads and labels of the given texts."""
+    cdef Queue queue = queue_of(tokens, bounds, rows, gold)
+    cdef Lane lanes[LANES]
+    cdef Lane* lane
+    cdef int i, count = LANES if gold is None else 1
+    cdef bint busy = True
+    cdef int64_t row, longest = 0
+    for row in range(rows.shape[0]):
+        longest = max(longest, bounds[rows[row] + 1] - bounds[rows[row]])
+    cdef uint8_t[:, ::1] nodes = np.empty((count, (longest + SPARE_NODES) * sizeof(Node)), np.uint8)
+    memset(lanes, 0, sizeof(lanes))
+    for i in range(count):
+        lanes[i].nodes = <Node*> &nodes[i, 0]
     with nogil:
-        for i in range(rows.shape[0]):
-            first = start = bounds[rows[i]]
-            for end in range(first + 1, bounds[rows[i] + 1] + 1):
-                if end == bounds[rows[i] + 1] or tokens[end, <int> at.STARTS_SENTENCE]:
-                    if gold is not None:
-                        answers = &gold[start, 0]
-                    parse_sentence(
-                        network, &tokens[start, 0], <int32_t> (end - start),
-                        <int32_t> (start - first), tags, <Node*> &nodes[0, 0], &heads[start],
-                        answers,
-                    )
-                    start = end
+        while busy:
+            busy = False
+            for i in range(count):
+                lane = &lanes[i]
+                if lane.size:
+                    make_move(network, lane, &lanes[i - 1 if i else count - 1], tags)
+                while (is_parsed(lane) or not lane.size) and take(&queue, lane, True):
+                    begin_sentence(lane, &heads[queue.start - lane.size])
+                if lane.size:
+                    look(network, lane)
+                    busy = True

@@ -15,10 +15,6 @@ from qgfast.trees.text import normalise
 from qgfast.trees.trees import Categories, Trees
 
 
-def parser_scratch(bounds: np.ndarray) -> np.ndarray:
-    return np.empty((np.diff(bounds).max(initial=0) + 2, 7), np.int32)
-
-
 class BuiltinAnnotator(Stored):
     kind = "annotator"
 
@@ -55,9 +51,7 @@ class BuiltinAnnotator(Stored):
         _syntax.tag(self.tagger, attributes, bounds, rows)
         lemmas = self._words.lemmatise(described)
         heads = np.empty(len(attributes), np.int32)
-        _syntax.parse(
-            self.parser, attributes, bounds, rows, len(self._tags), parser_scratch(bounds), heads
-        )
+        _syntax.parse(self.parser, attributes, bounds, rows, len(self._tags), heads)
         starts, ends = tokens.starts, tokens.ends
         for row, clean in cleaned.items():
             own = slice(bounds[row], bounds[row + 1])

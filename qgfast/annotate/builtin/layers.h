@@ -1,8 +1,13 @@
-/* The arithmetic of the annotator's networks: sum some rows, apply a leaky rectifier,
- * multiply by a matrix. Inference is in integers, so every instruction set gives the same answer. */
+/* The arithmetic of the annotator's networks: sum some rows, apply a leaky rectifier, multiply by
+ * a matrix and take the best outcome. It is in integers, so every instruction set agrees.
+ *
+ * A row is 64 words of 16 bits, each 256 * odd + even + 128 for two units' weights. Summing the
+ * words as they are, and their high bytes apart, gives both sums without widening anything. The
+ * hidden layer therefore lists the even units first, and the matrix's columns do the same. */
 #include <stdint.h>
 
 #define WIDTH 128
+#define WORDS (WIDTH / 2)
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #include <immintrin.h>
@@ -11,39 +16,81 @@
 #endif
 
 #ifdef __GNUC__
-#define prefetch(address) __builtin_prefetch(address)
+#define prefetch(address) __builtin_prefetch(address, 0, 2)
+#define UNROLLED _Pragma("GCC unroll 16") /* early, so that arrays of vectors become registers */
 #else
 #define prefetch(address) ((void)0)
+#define UNROLLED
 #endif
 
-#ifdef WIDE
-WIDE static void sum_rows_avx2(const int8_t *table, const int32_t *rows, int count, int16_t *out) {
-    __m256i sums[WIDTH / 16] = {0};
-    for (int r = 0; r < count; r++) {
-        const __m128i *row = (const __m128i *)(table + (int64_t)rows[r] * WIDTH);
-        for (int i = 0; i < WIDTH / 16; i++)
-            sums[i] = _mm256_add_epi16(sums[i], _mm256_cvtepi8_epi16(_mm_loadu_si128(row + i)));
-    }
-    for (int i = 0; i < WIDTH / 16; i++)
-        _mm256_storeu_si256((__m256i *)out + i,
-                            _mm256_max_epi16(sums[i], _mm256_srai_epi16(sums[i], 3)));
+static inline void prefetch_row(const int16_t *table, int64_t row) {
+    prefetch(table + row * WORDS);
+    prefetch(table + row * WORDS + WORDS / 2);
 }
 
-WIDE static void project_avx2(const int16_t *matrix, const int16_t *in, int count, int32_t *out) {
-    for (int r = 0; r < count; r += 4) {
-        __m256i sums[4] = {0};
-        for (int i = 0; i < WIDTH / 16; i++) {
-            __m256i x = _mm256_loadu_si256((const __m256i *)in + i);
-            for (int j = 0; j < 4; j++) {
-                __m256i w = _mm256_loadu_si256((const __m256i *)(matrix + (r + j) * WIDTH) + i);
-                sums[j] = _mm256_add_epi32(sums[j], _mm256_madd_epi16(x, w));
-            }
+#ifdef WIDE
+#define LOAD(address, i) _mm256_loadu_si256((const __m256i *)(address) + (i))
+#define FOLD(bits, a, b) \
+    _mm256_add_epi32(_mm256_unpacklo_epi##bits(a, b), _mm256_unpackhi_epi##bits(a, b))
+/* Keeps the compiler from loading a value twice, or regrouping sums until they spill. */
+#define IN_REGISTER(vector) __asm__("" : "+x"(vector))
+
+WIDE static inline void rectify_avx2(__m256i sums, int16_t *out) {
+    _mm256_storeu_si256((__m256i *)out, _mm256_max_epi16(sums, _mm256_srai_epi16(sums, 3)));
+}
+
+WIDE static void sum_rows_avx2(const int16_t *table, const int32_t *rows, const int32_t *later,
+                               int count, int16_t *out) {
+    __m256i whole[WORDS / 16], odd[WORDS / 16];
+    UNROLLED for (int i = 0; i < WORDS / 16; i++)
+        whole[i] = _mm256_set1_epi16(-128 * count), odd[i] = _mm256_setzero_si256();
+    for (int r = 0; r < count; r++) {
+        const int16_t *row = table + (int64_t)rows[r] * WORDS;
+        prefetch_row(table, later[r]);
+        UNROLLED for (int i = 0; i < WORDS / 16; i++) {
+            __m256i words = LOAD(row, i);
+            IN_REGISTER(words);
+            whole[i] = _mm256_add_epi16(whole[i], words);
+            odd[i] = _mm256_add_epi16(odd[i], _mm256_srai_epi16(words, 8));
         }
-        __m256i halves = _mm256_hadd_epi32(_mm256_hadd_epi32(sums[0], sums[1]),
-                                           _mm256_hadd_epi32(sums[2], sums[3]));
-        _mm_storeu_si128((__m128i *)(out + r), _mm_add_epi32(_mm256_castsi256_si128(halves),
-                                                             _mm256_extracti128_si256(halves, 1)));
     }
+    UNROLLED for (int i = 0; i < WORDS / 16; i++) {
+        IN_REGISTER(whole[i]);
+        IN_REGISTER(odd[i]);
+        rectify_avx2(_mm256_sub_epi16(whole[i], _mm256_slli_epi16(odd[i], 8)), out + 16 * i);
+        rectify_avx2(odd[i], out + WORDS + 16 * i);
+    }
+}
+
+WIDE static inline __m128i four_scores_avx2(const int16_t *matrix, const __m256i *in) {
+    __m256i s[4];
+    UNROLLED for (int j = 0; j < 4; j++) s[j] = _mm256_madd_epi16(in[0], LOAD(matrix + j * WIDTH, 0));
+    UNROLLED for (int i = 1; i < WIDTH / 16; i++)
+        UNROLLED for (int j = 0; j < 4; j++) {
+            s[j] = _mm256_add_epi32(s[j], _mm256_madd_epi16(in[i], LOAD(matrix + j * WIDTH, i)));
+            IN_REGISTER(s[j]);
+        }
+    __m256i a = FOLD(64, FOLD(32, s[0], s[1]), FOLD(32, s[2], s[3]));
+    return _mm_add_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1));
+}
+
+WIDE static int best_outcome_avx2(const int16_t *matrix, const int16_t *hidden, int count) {
+    __m256i in[WIDTH / 16];
+    UNROLLED for (int i = 0; i < WIDTH / 16; i++) in[i] = LOAD(hidden, i);
+    __m128i outcomes = _mm_setr_epi32(0, 1, 2, 3), best = outcomes, top = _mm_set1_epi32(INT32_MIN);
+    for (int r = 0; r < count; r += 4, matrix += 4 * WIDTH) {
+        __m128i scores = four_scores_avx2(matrix, in);
+        __m128i better = _mm_and_si128(_mm_cmpgt_epi32(scores, top),
+                                       _mm_cmplt_epi32(outcomes, _mm_set1_epi32(count)));
+        top = _mm_blendv_epi8(top, scores, better);
+        best = _mm_blendv_epi8(best, outcomes, better);
+        outcomes = _mm_add_epi32(outcomes, _mm_set1_epi32(4));
+    }
+    __m128i highest = _mm_max_epi32(top, _mm_shuffle_epi32(top, 0x4E));
+    highest = _mm_max_epi32(highest, _mm_shuffle_epi32(highest, 0xB1));
+    best = _mm_or_si128(best, _mm_cmplt_epi32(top, highest));
+    best = _mm_min_epu32(best, _mm_shuffle_epi32(best, 0x4E));
+    return _mm_cvtsi128_si32(_mm_min_epu32(best, _mm_shuffle_epi32(best, 0xB1)));
 }
 #endif
 
@@ -55,28 +102,51 @@ static inline int has_wide_vectors(void) {
 #endif
 }
 
-static inline void sum_rows(int wide, const int8_t *table, const int32_t *rows, int count,
-                            int16_t *out) {
-#ifdef WIDE
-    if (wide) { sum_rows_avx2(table, rows, count, out); return; }
-#endif
-    int16_t sums[WIDTH] = {0};
-    for (int r = 0; r < count; r++)
-        for (int i = 0; i < WIDTH; i++) sums[i] += table[(int64_t)rows[r] * WIDTH + i];
-    for (int i = 0; i < WIDTH; i++) out[i] = sums[i] > 0 ? sums[i] : sums[i] >> 3;
+static inline int16_t rectify(int16_t sum) {
+    int16_t leaked = sum >> 3;
+    return sum > leaked ? sum : leaked;
 }
 
-/* Both `matrix` and `out` have room for three rows beyond `count`. */
-static inline void project(int wide, const int16_t *matrix, const int16_t *in, int count,
-                           int32_t *out) {
+/* Sum some rows, while fetching as many for later. The plain loops are shaped for compilers to
+ * vectorise, with SSE2 or NEON: four rows go together, so that the sums are stored less often. */
+static inline void sum_rows(int wide, const int16_t *table, const int32_t *rows,
+                            const int32_t *later, int count, int16_t *out) {
 #ifdef WIDE
-    if (wide) { project_avx2(matrix, in, count, out); return; }
+    if (wide) { sum_rows_avx2(table, rows, later, count, out); return; }
 #endif
-    for (int r = 0; r < count; r++) {
-        int32_t sum = 0;
-        for (int i = 0; i < WIDTH; i++) sum += matrix[r * WIDTH + i] * in[i];
-        out[r] = sum;
+    static const int16_t nothing[WORDS] = {0};
+    uint16_t whole[WORDS] = {0};
+    int16_t odd[WORDS] = {0};
+    for (int r = 0; r < count; r += 4) {
+        const int16_t *row[4];
+        UNROLLED for (int j = 0; j < 4; j++) {
+            row[j] = r + j < count ? table + (int64_t)rows[r + j] * WORDS : nothing;
+            if (r + j < count) prefetch_row(table, later[r + j]);
+        }
+        for (int i = 0; i < WORDS; i++) {
+            whole[i] += row[0][i] + row[1][i] + row[2][i] + row[3][i];
+            odd[i] += (row[0][i] >> 8) + (row[1][i] >> 8) + (row[2][i] >> 8) + (row[3][i] >> 8);
+        }
     }
+    for (int i = 0; i < WORDS; i++) {
+        out[i] = rectify((int16_t)(whole[i] - 256 * odd[i] - 128 * count));
+        out[WORDS + i] = rectify(odd[i]);
+    }
+}
+
+/* Return the first outcome with the highest score. `matrix` has three rows beyond `count`. */
+static inline int best_outcome(int wide, const int16_t *matrix, const int16_t *hidden, int count) {
+#ifdef WIDE
+    if (wide) return best_outcome_avx2(matrix, hidden, count);
+#endif
+    int32_t top = INT32_MIN, best = 0;
+    for (int r = 0; r < count; r++, matrix += WIDTH) {
+        int32_t score = 0;
+        UNROLLED for (int i = 0; i < WIDTH; i++) score += matrix[i] * hidden[i];
+        best = score > top ? r : best;
+        top = score > top ? score : top;
+    }
+    return best;
 }
 
 /* Training is in floats. The lanes of `dot` fix the order of summation. */

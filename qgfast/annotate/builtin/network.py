@@ -11,6 +11,8 @@ from qgfast.storage import Record, require
 
 COLUMN = {name: column for column, name in enumerate(ATTRIBUTE_NAMES)}
 _LARGEST_WEIGHT = 2047  # so that no score can overflow 32 bits
+_CACHE_LINES = 128  # so that no row straddles a third line
+_HUGE_PAGE = 1 << 21  # rows are read at random, so small pages would overflow the TLB
 
 # A feature is a token's place, one of its attributes, and how many values get rows of their own.
 Features = Sequence[tuple[str, str, int]]
@@ -47,13 +49,16 @@ def open_network(record: Record, places: Sequence[str], outcomes: Sequence[int])
     stored = record.array("table", np.int8, int(features[:, 2].sum()), HIDDEN_WIDTH)
     matrix = record.array("matrix", np.int16, sum(outcomes), HIDDEN_WIDTH)
     require(np.abs(matrix.astype(int)).max() <= _LARGEST_WEIGHT, "a weight is too large")
-    padded = np.pad(matrix, ((0, 3), (0, 0)))
-    return Network(features, outcomes, _aligned(stored), _aligned(padded))
+    # The forms that layers.h describes.
+    table = _aligned((len(stored), HIDDEN_WIDTH // 2), _HUGE_PAGE)
+    np.bitwise_xor(stored.view("<i2"), 0x80, out=table)
+    padded = _aligned((len(matrix) + 3, HIDDEN_WIDTH), _CACHE_LINES)
+    padded[:-3], padded[-3:] = np.hstack([matrix[:, 0::2], matrix[:, 1::2]]), 0
+    return Network(features, outcomes, table, padded)
 
 
-def _aligned(array: np.ndarray) -> np.ndarray:
-    """Copy to the start of a cache line, so that no row straddles a third one."""
-    memory = np.empty(array.nbytes + 128, np.uint8)
-    copy = memory[-memory.ctypes.data % 128 :][: array.nbytes].view(array.dtype)
-    copy[:] = array.reshape(-1)
-    return copy.reshape(array.shape)
+def _aligned(shape: tuple[int, int], boundary: int) -> np.ndarray:
+    """Make an int16 array that starts on a boundary, in memory that reaches the next one."""
+    size = 2 * shape[0] * shape[1]
+    memory = np.empty(size + 2 * boundary, np.uint8)
+    return memory[-memory.ctypes.data % boundary :][:size].view(np.int16).reshape(shape)

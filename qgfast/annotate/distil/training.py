@@ -7,7 +7,7 @@ import numpy as np
 
 from qgfast.annotate.builtin import _syntax
 from qgfast.annotate.builtin._network import HIDDEN_WIDTH, OUTCOME_LIMIT, Learner
-from qgfast.annotate.builtin.annotator import BuiltinAnnotator, parser_scratch
+from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.builtin.network import COLUMN, Features, layout, open_network, quantise
 from qgfast.annotate.builtin.tokenizer import Tokenizer, Tokens, code_points
 from qgfast.annotate.builtin.words import Words
@@ -101,7 +101,7 @@ def distil(
     _syntax.tag(network, attributes, bounds, np.arange(len(teacher)))
     words.lemmatise(described)
     attributes[:, COLUMN["starts_sentence"]] = gold[:, 2]
-    scratch = (tag_count, parser_scratch(bounds), np.empty(len(gold), np.int32))
+    scratch = (tag_count, np.empty(len(gold), np.int32))
     parser = fit(
         PARSER,
         _syntax.PARSER_PLACES,
