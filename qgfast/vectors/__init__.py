@@ -1,0 +1,1 @@
+"""Word vectors, shared by the semantic expert, phrases, documents and search."""
