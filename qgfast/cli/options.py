@@ -26,6 +26,13 @@ def add_model(parser: ArgumentParser) -> None:
         const="always",
         help="like --careful, for every pair",
     )
+    parser.add_argument(
+        "--no-clean",
+        dest="clean",
+        action="store_const",
+        const=False,
+        help="read markup, entities and spaced punctuation as they are typed",
+    )
 
 
 def add_jobs(parser: ArgumentParser) -> None:
@@ -35,7 +42,7 @@ def add_jobs(parser: ArgumentParser) -> None:
 
 
 def load_model(args: Namespace) -> Any:
-    return qgfast.load(args.model, annotator=args.annotator, careful=args.careful)
+    return qgfast.load(args.model, annotator=args.annotator, careful=args.careful, clean=args.clean)
 
 
 def add_output(parser: ArgumentParser) -> None:

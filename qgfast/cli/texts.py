@@ -1,5 +1,6 @@
 """The commands that look at texts: `explain` and `parse`."""
 
+import json
 import sys
 from argparse import Namespace
 from typing import Any
@@ -20,6 +21,7 @@ def register(commands: Any) -> None:
     add_model(parser)
     parser.add_argument("--html", metavar="FILE", help="also write a page with trees and links")
     parser.add_argument("--pharaoh", action="store_true", help="print only the links, as 0-0 1-2")
+    parser.add_argument("--json", action="store_true", help="print everything as one JSON object")
     parser.add_argument(
         "--extra", action="append", type=float, metavar="SCORE",
         help="your own score, for a model calibrated with such a column (repeatable)",
@@ -50,8 +52,8 @@ def _sentence_model(args: Namespace, need: str) -> Model:
 def _explain(args: Namespace) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if args.pharaoh or args.extra:
-        model = _sentence_model(args, "--pharaoh or --extra")
+    if args.pharaoh or args.json or args.extra:
+        model = _sentence_model(args, "--pharaoh, --json or --extra")
         explanation = model.explain(args.a, args.b, extra=args.extra)
     else:
         explanation = load_model(args).explain(args.a, args.b)
@@ -61,6 +63,8 @@ def _explain(args: Namespace) -> None:
             temporary.write_text(explanation.to_html(), "utf-8")
     if args.pharaoh:
         print(explanation.pharaoh())
+    elif args.json:
+        print(json.dumps(explanation.to_dict()))
     else:
         print(explanation.to_text() if hasattr(explanation, "to_text") else explanation)
 

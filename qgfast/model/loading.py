@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from qgfast import storage
 from qgfast.annotate.annotators import resolve_annotator
+from qgfast.annotate.cleaning.cleaner import Cleaner
 from qgfast.errors import InputError, InputTypeError
 from qgfast.model.cascade import EVERY_PAIR, Cascade
 from qgfast.model.model import Model
@@ -21,12 +22,13 @@ def load(
     *,
     annotator: StrPath | None = None,
     careful: bool | Literal["always"] | None = None,
+    clean: bool | None = None,
 ) -> Any:
     """Open the shipped English model, or any saved `Model` or `PhraseModel`.
 
     `annotator` replaces a model's own: "builtin", "spacy:NAME_OR_PATH", or a distilled one's file.
-    `careful` sends unsure pairs to the verifier, "always" every pair, and False none; by default a
-    model stays as it was saved.
+    `careful` sends unsure pairs to the verifier, "always" every pair, and False none. `clean`
+    turns the removal of markup and odd typing on or off. By default a model stays as it was saved.
     """
     if path is not None and not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"path is {type(path).__name__}; give a saved model's path")
@@ -35,13 +37,14 @@ def load(
     readers = {"model": Parts.from_record, "phrases": PhraseModel.from_record}
     found = _shipped() if path is None else storage.load(path, readers)
     if not isinstance(found, Parts):
-        if annotator or careful:
-            raise InputError(
-                "only a sentence model takes an annotator or careful mode; give neither"
-            )
+        if annotator or careful or clean:
+            raise InputError("only a sentence model takes `annotator`, `careful` or `clean`")
         return found
     if annotator:
         found = replace(found, annotator=resolve_annotator(annotator))
+    if clean is not None:
+        cleaner = found.cleaner or Cleaner.current(language_of(found.base.scheme))
+        found = replace(found, cleaner=cleaner if clean else None)
     return Model(found if careful is None else _with_care(found, careful))
 
 

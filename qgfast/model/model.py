@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from math import isfinite
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from qgfast.batches.columns import as_extra, as_labels, new_extra
+from qgfast.batches.columns import as_extra, as_labels, check_fluency_weight, new_extra
 from qgfast.batches.inputs import (
     Batch,
     as_batch,
@@ -135,7 +133,7 @@ class Model:
 
     def parse(self, texts: Batch, *, n_jobs: int = 1, progress: bool = False) -> Trees:
         """Annotate a batch once, to score it many times or to save it."""
-        return parse_all(texts, self._parts.annotator, self.scheme, n_jobs, progress)
+        return parse_all(texts, self._parts.reader, self.scheme, n_jobs, progress)
 
     def log_likelihood(self, sources: Any, targets: Any, *, n_jobs: int = 1) -> Any:
         """Return log p(target | G_p(source)), with every factor of the generative story."""
@@ -220,7 +218,7 @@ class Model:
     ) -> Iterator[tuple[int, Paired]]:
         parts, batches = self._parts, {"the left text": left, "the right text": right}
         for start, sides, rows in parsed_windows(
-            batches, extra, _WINDOW, parts.annotator, self.scheme, n_jobs, on_error, progress
+            batches, extra, _WINDOW, parts.reader, self.scheme, n_jobs, on_error, progress
         ):
             if len(rows):
                 yield start, Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
@@ -265,7 +263,6 @@ class Model:
         return Opinions.joined(found)
 
     def _check_fluency(self, weight: float) -> None:
-        if not isinstance(weight, Real) or not isfinite(weight) or weight < 0:
-            raise InputError(f"fluency_weight is {weight!r}; give 0 or a positive number")
+        check_fluency_weight(weight)
         if weight and self.scheme != ENGLISH_SPACY:
             raise InputError(f"fluency needs scheme {ENGLISH_SPACY}, not {self.scheme}; leave it 0")

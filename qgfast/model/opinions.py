@@ -71,9 +71,7 @@ def verify(
     assert parts.cascade
     rows, verifier = paired.rows[chosen], parts.cascade.verifier
     sides = (paired.left, paired.right)
-    lefts, rights = (
-        [parts.as_read(s.trees.texts[i]) for i in s.rows[rows].tolist()] for s in sides
-    )
+    lefts, rights = (parts.as_read(list(s.trees.texts.take(s.rows[rows]))) for s in sides)
     texts = list(zip(lefts, rights, strict=True))
     found = verifier.verify(texts, symmetric=symmetric, n_jobs=n_jobs, progress=progress)
     opinions.verified[chosen] = found

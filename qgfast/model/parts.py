@@ -8,6 +8,8 @@ import numpy as np
 
 from qgfast.annotate.annotators import Annotator
 from qgfast.annotate.builtin.annotator import BuiltinAnnotator
+from qgfast.annotate.cleaning.annotator import CleaningAnnotator
+from qgfast.annotate.cleaning.cleaner import Cleaner
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.errors import InputError
 from qgfast.experts.grammar.base import BaseGrammar
@@ -39,6 +41,7 @@ class Parts:
     fluency_model: Fluency | str = SHIPPED_DIGEST  # a digest stands for the package's own
     veto_share: float = 0.2  # a vetoed pair's score is at most this share of the threshold
     passages: bool = False  # whether texts of several sentences are compared unit by unit
+    cleaner: Cleaner | None = None
 
     def __post_init__(self) -> None:
         if self.annotator and self.annotator.scheme != self.base.scheme:
@@ -62,12 +65,21 @@ class Parts:
         return shipped_as(Fluency, model) if isinstance(model, str) else model
 
     @cached_property
+    def reader(self) -> Any:
+        """The annotator, behind the cleaning if there is any."""
+        if self.annotator and self.cleaner:
+            return CleaningAnnotator(self.annotator, self.cleaner)
+        return self.annotator
+
+    @cached_property
     def guards(self) -> list[Guard]:
         return [expert for expert in self.experts if isinstance(expert, Guard)]
 
-    def as_read(self, text: str) -> str:
-        """Return a text as the verifier reads it."""
-        return normalise_spacing(text).text
+    def as_read(self, texts: list[str]) -> list[str]:
+        """Return texts as the verifier reads them."""
+        if isinstance(self.reader, CleaningAnnotator):
+            return self.reader.cleaned_all(texts)
+        return [normalise_spacing(text).text for text in texts]
 
     def to_record(self, *, beside_shipped: bool = False) -> Record:
         """Store everything. The package's own model names the files beside it instead."""
@@ -86,6 +98,8 @@ class Parts:
         )
         shared: list[Stored] = [self.lexicon, *(p for e in self.experts for p in e.shared)]
         shared += [self.annotator] if self.annotator else []
+        if self.cleaner:
+            record.parts["cleaner"] = self.cleaner.to_record()
         if self.cascade:
             record.parts["cascade"] = self.cascade.to_record()
             shared += self.cascade.verifier.shared
@@ -124,6 +138,7 @@ class Parts:
             else str(meta.get("shipped", {}).get(Fluency.kind, SHIPPED_DIGEST)),
             float(meta["veto_share"]),
             bool(meta["passages"]),
+            Cleaner.from_record(record.parts["cleaner"]) if "cleaner" in record.parts else None,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

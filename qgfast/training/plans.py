@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from qgfast.annotate.annotators import Annotator, resolve_annotator
+from qgfast.annotate.cleaning.annotator import CleaningAnnotator
+from qgfast.annotate.cleaning.cleaner import Cleaner
 from qgfast.batches.columns import as_labels
 from qgfast.batches.inputs import (
     Batch,
@@ -48,6 +50,7 @@ def train(
     ablate: Collection[str] = (),
     lexicon: StrPath | None = None,
     base_grammar: StrPath | None = None,
+    clean: bool = True,
     n_jobs: int = 1,
     progress: bool = False,
 ) -> Model:
@@ -62,7 +65,7 @@ def train(
     plan = make_plan(
         left, right, labels, annotator=annotator, dev=dev, groups=groups, seed=seed,
         penalty=penalty, ablate=ablate, lexicon=lexicon, base_grammar=base_grammar, n_jobs=n_jobs,
-        progress=progress,
+        clean=clean, progress=progress,
     )  # fmt: skip
     return Model(RECIPES[recipe](plan))
 
@@ -80,6 +83,7 @@ def make_plan(
     ablate: Collection[str] = (),
     lexicon: StrPath | None = None,
     base_grammar: StrPath | None = None,
+    clean: bool = False,
     n_jobs: int = 1,
     progress: bool = False,
 ) -> Plan:
@@ -92,10 +96,12 @@ def make_plan(
     groups = None if groups is None else list(groups)
     require_equal_lengths(left=lefts, right=rights, labels=labels, groups=groups or labels)
     parser, scheme = _annotator_for(lefts, annotator)
+    cleaner = Cleaner.current(language_of(scheme)) if clean else None
+    reader: Any = CleaningAnnotator(parser, cleaner) if parser and cleaner else parser
 
     def parse(first: Any, second: Any) -> list[Side]:
         batches = {"the left text": first, "the right text": second}
-        sides = parse_batches(batches, parser, scheme, n_jobs, progress)
+        sides = parse_batches(batches, reader, scheme, n_jobs, progress)
         usable_rows(sides, row_handler("raise"))
         return sides
 
@@ -122,7 +128,9 @@ def make_plan(
 
     penalties = GRAMMAR_PENALTIES if penalty is None else [float(penalty)]
     layout = Layout(base, ablated)
-    return Plan(parser, layout, fitted, judged, final, linked, penalties, int(seed), announce)
+    return Plan(
+        parser, layout, fitted, judged, final, linked, penalties, int(seed), announce, cleaner
+    )
 
 
 def _annotator_for(batch: Any, name: StrPath) -> tuple[Annotator | None, str]:

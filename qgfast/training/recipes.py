@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qgfast.annotate.annotators import Annotator
+from qgfast.annotate.cleaning.cleaner import Cleaner
 from qgfast.errors import InputError
 from qgfast.experts.calibration import fit_logistic
 from qgfast.experts.changes.expert import Changes, Cues
@@ -34,6 +35,7 @@ class Plan:
     penalties: Sequence[float]
     seed: int
     announce: Callable[[str], None]
+    cleaner: Cleaner | None = None
     most_steps: int = fitting.MOST_STEPS
     monotone: bool = False
 
@@ -89,7 +91,9 @@ def das_smith_stages(plan: Plan) -> tuple[PaperExperts, Parts]:
         )
     training = {"recipe": "das-smith", "joint_steps": steps, **apart.choices}
     lexicon, weights = plan.final.paired.lexicon, np.array([1.0, 1.0, 0.0])
-    return apart, Parts(plan.annotator, lexicon, (grammar, overlap), weights, training)
+    return apart, Parts(
+        plan.annotator, lexicon, (grammar, overlap), weights, training, cleaner=plan.cleaner
+    )
 
 
 def das_smith(plan: Plan) -> Parts:
@@ -122,7 +126,9 @@ def default(plan: Plan) -> Parts:
     )
     trained = apart.grammar.tempered(), Overlap.of(apart.overlap), changes
     training = {"recipe": "default", **apart.choices}
-    return Parts(plan.annotator, final.paired.lexicon, trained, weights, training)
+    return Parts(
+        plan.annotator, final.paired.lexicon, trained, weights, training, cleaner=plan.cleaner
+    )
 
 
 RECIPES = {"default": default, "das-smith": das_smith}
