@@ -7,8 +7,13 @@ import html.entities
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
 
 from qgfast.annotate.cleaning.edits import Edit, substitutions
+from qgfast.trees.text import normalise
 
 # Controls, and the default-ignorable code points of Unicode.
 INVISIBLE = (
@@ -16,7 +21,7 @@ INVISIBLE = (
     r"\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\ufff9-\ufffb"
     r"\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_delete_invisible = substitutions((r"\x1b\[[0-9;]*+m", ""), (f"[{INVISIBLE}]", ""))
+_delete_invisible = substitutions(f"[{INVISIBLE}]", (r"\x1b\[[0-9;]*+m", ""), (f"[{INVISIBLE}]", ""))
 _ZERO_WIDTH_SPACES = re.compile(r"[^\s\u200b]++(?:\u200b[^\s\u200b]++){2,}+")
 
 
@@ -36,6 +41,7 @@ def _entity(written: str) -> str:
 
 # The semicolon is required, or "?a=1&copy=2" in a URL would be read as an entity.
 entities = substitutions(
+    "&",
     (r"&(?:amp;){0,3}(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});", _entity),
     (r"& (?:amp|quot|apos|lt|gt|nbsp|# ?[0-9]{2,4}) ;", _entity),
 )
@@ -57,6 +63,7 @@ def _plain(marks: str) -> str:
 
 # NFKC alone would turn 10³ into 103, and 1½ into 11/2.
 symbols = substitutions(
+    r"[^\0-,.-_a-\x7f]",
     (f"[{''.join(_MARKS)}]", _MARKS.__getitem__),
     (r"(?<=\d)[—―](?=\d)|(?<!\S)[—―](?=\d)", "-"),
     (r"[—―⸺﹘]++|(?<=[^\W\d_]{2})---?(?=[^\W\d_]{2})", " - "),
@@ -70,6 +77,7 @@ symbols = substitutions(
 _BRACKETS = {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]", "lcb": "{", "rcb": "}"}
 _CONTROL_TOKEN = r"(?:</?s>|<pad>|<[be]os>|\[(?:CLS|SEP|PAD)\]|<\|[a-z_]{1,20}\|>)"
 _join_subwords = substitutions(
+    "[-@]| [@#]",
     (r" ?@[-,.]@ ?", lambda escape: escape.strip(" @")),
     (r"(?<=[^\s@])@@(?: |$)", ""),
     (r"(?<=\w) ##(?=[^\W_])", ""),
@@ -78,7 +86,7 @@ _join_subwords = substitutions(
 _LEADING_TOKENS = re.compile(rf"(?:\s*+{_CONTROL_TOKEN})++")
 _TOKEN_RUN = re.compile(rf"(?:{_CONTROL_TOKEN}\s*+)++")
 _PIECE_START = re.compile(r"(?<!\S)[▁Ġ](?=[^▁-█])")
-_join_pieces = substitutions((" ?[▁Ġ]", " "), (" ", ""))
+_join_pieces = substitutions("[ ▁Ġ]", (" ?[▁Ġ]", " "), (" ", ""))
 
 
 def subwords(text: str) -> Iterator[Edit]:
@@ -86,9 +94,11 @@ def subwords(text: str) -> Iterator[Edit]:
     yield from _join_subwords(text)
     if leading := _LEADING_TOKENS.match(text):
         yield *leading.span(), ""
-    yield from ((*run.span(), "") for run in _TOKEN_RUN.finditer(text) if run.end() == len(text))
+    if text.rstrip().endswith((">", "]")):
+        runs = _TOKEN_RUN.finditer(text)
+        yield from ((*run.span(), "") for run in runs if run.end() == len(text))
     # Ġ is also a letter of Maltese, where it does not begin most words.
-    marked = _PIECE_START.findall(text)
+    marked = [] if text.isascii() else _PIECE_START.findall(text)
     if "▁" in marked or (len(marked) > 1 and 2 * len(marked) >= text.count(" ")):
         yield from _join_pieces(text)
 
@@ -109,10 +119,11 @@ def emoji(text: str) -> Iterator[Edit]:
         after = text[end : end + 4].lstrip(" \t")[:1]
         if _REFUSALS.search(run[0]):
             continue
+        mood = bool(_MOODS.fullmatch(run[0]))
         if before in ("", *"\r\n.!?"):
-            decorates = not after.islower() or _MOODS.fullmatch(run[0])
+            decorates = not after.islower() or mood
         else:
-            decorates = before != ":" and not after.islower() and _MOODS.fullmatch(run[0])
+            decorates = before != ":" and not after.islower() and mood
         if decorates:
             yield start, end, " "
 
@@ -122,13 +133,34 @@ _UNDECOMPOSED = dict(zip("øØłŁđĐħĦı", "oOlLdDhHi", strict=True)) | {
 }  # fmt: skip
 
 
-def _unaccented(letters: str) -> str:
-    base = unicodedata.normalize("NFD", letters[0])[0]
-    return base if base.isascii() else _UNDECOMPOSED.get(base, letters)
+def _unaccented(letter: str) -> str:
+    base = unicodedata.normalize("NFD", letter)[0]
+    return base if base.isascii() else _UNDECOMPOSED.get(base, letter)
 
 
 # Å alone is a unit. Marks on the letters of other scripts make other letters.
 accents = substitutions(
+    r"[À-\u036fḀ-ỿ]",
     (r"(?<![^\W\d])Å(?!\w)", "Å"),
-    (r"[À-ÖØ-öø-ɏḀ-ỿ][\u0300-\u036f]*+|[A-Za-z][\u0300-\u036f]++", _unaccented),
+    (r"[À-ÖØ-öø-ɏḀ-ỿ]", _unaccented),
+    (r"(?<=[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ])[\u0300-\u036f]++", ""),
 )
+
+_BEYOND_ASCII = re.compile(r"[^ -~]+")
+
+
+def compatibility(text: str) -> Iterator[Edit]:
+    """Do as `normalise` does, but only around the characters that it could change."""
+    for run in _BEYOND_ASCII.finditer(text):
+        base = max(run.start() - 1, 0)  # a mark may combine with the letter before it
+        old = text[base : run.end()]
+        new = normalise(old)
+        if new.text == old:
+            continue
+        at = np.arange(len(new.text))
+        starts, ends = new.original_spans(at, at + 1)
+        made = zip(zip(starts.tolist(), ends.tolist(), strict=True), new.text, strict=True)
+        for (start, end), pieces in groupby(made, key=itemgetter(0)):
+            piece = "".join(char for _, char in pieces)
+            if piece != old[start:end]:
+                yield base + start, base + end, piece

@@ -1,9 +1,11 @@
 """`Cleaner`: named steps that take a text as it was typed to one plain form."""
 
 import re
-from collections.abc import Callable, Sequence
+import string
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,48 +16,45 @@ from qgfast.errors import InputError
 from qgfast.storage import Record
 from qgfast.storage.upgrades import too_new
 from qgfast.trees.strings import select_runs
-from qgfast.trees.text import Normalised, normalise
-
-Step = Callable[[str], Normalised]
+from qgfast.trees.text import Normalised
 
 _CONTENT = re.compile(r"[^\s.,;:!?]")
+_PLAIN = f"{string.ascii_letters}{string.digits} ,.".encode()
 _SPACING = "spacing"
 
 
-def _step(editor: Editor, trigger: str, *, may_empty: bool = False) -> Step:
-    """Run an editor on the texts in which `trigger` is found.
-
-    A text that is all markup or emoji keeps it, or it would equal every other such text.
-    """
-    search = re.compile(trigger).search
-
-    def step(text: str) -> Normalised:
-        if not search(text):
-            return Normalised(text)
-        result = edited(text, editor(text))
-        return result if may_empty or _CONTENT.search(result.text) else Normalised(text)
-
-    return step
+class _Step(NamedTuple):
+    editor: Editor
+    trigger: str  # a pattern found in the signs of any text that the editor changes
+    # Or else a text that is all markup or emoji keeps it, lest it equal every other such text.
+    may_empty: bool = False
 
 
 # The screen in _spacing.pyx must mark every text on which one of these might act.
-_STEPS: dict[str, Step] = {
-    "invisible": _step(characters.invisible, f"[{characters.INVISIBLE}]", may_empty=True),
-    "entities": _step(characters.entities, "&", may_empty=True),
-    "symbols": _step(characters.symbols, r"[^\0-_a-~]|--"),
-    "subwords": _step(characters.subwords, r"[@#<\[▁Ġ]|[bB]-"),
-    "html": _step(markup.html_tags, "<"),
-    "markdown": _step(markup.markdown, r"[*_`~\[<]"),
-    "bullets": _step(markup.bullets, r"\A(?![A-Za-z])|\n"),
-    "emoji": _step(characters.emoji, f"[{characters.PICTOGRAPHS}]"),
-    "unicode": normalise,
-    "accents": _step(characters.accents, r"[À-\u036fḀ-ỿ]"),
+_STEPS: dict[str, _Step] = {
+    "invisible": _Step(characters.invisible, f"[{characters.INVISIBLE}]", may_empty=True),
+    "entities": _Step(characters.entities, "&", may_empty=True),
+    "symbols": _Step(characters.symbols, r"[^\0-,.-_a-\x7f]"),
+    "subwords": _Step(characters.subwords, r"[-@#<\[▁Ġ]"),
+    "html": _Step(markup.html_tags, "<"),
+    "markdown": _Step(markup.markdown, r"[*_`~\[<]"),
+    "bullets": _Step(markup.bullets, r"\n|^[^A-Za-z]"),
+    "emoji": _Step(characters.emoji, f"[{characters.PICTOGRAPHS}]"),
+    "unicode": _Step(characters.compatibility, "[^ -~]", may_empty=True),
+    "accents": _Step(characters.accents, r"[À-\u036fḀ-ỿ]"),
 }
+_TRIGGERS = {name: re.compile(step.trigger).search for name, step in _STEPS.items()}
 # An entity may be split by an invisible character, and may stand for one.
 _CURRENT = (
     "invisible", "entities", "invisible", "symbols", "subwords", "html", "markdown", "bullets",
     "emoji", "unicode", "accents", _SPACING,
 )  # fmt: skip
+
+
+def _signs(text: str) -> str:
+    """Return the first character and all but letters, digits and spaces: what triggers look at."""
+    rest = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
+    return text[:1] + rest.decode("utf-8", "surrogatepass")
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,10 +138,15 @@ class Cleaner:
     def rewrite(self, text: str) -> Normalised:
         """Take every step but spacing, whatever the screen would say."""
         result = Normalised(text)
+        signs = _signs(text)
         for name in self._rewriting:
-            after = _STEPS[name](result.text)
-            if after.text is not result.text:
-                result = chained(result, after)
+            if not _TRIGGERS[name](signs):
+                continue
+            editor, _, may_empty = _STEPS[name]
+            if edits := list(editor(result.text)):
+                after = edited(result.text, edits)
+                if may_empty or _CONTENT.search(after.text):
+                    result, signs = chained(result, after), _signs(after.text)
         return result
 
     def to_record(self) -> Record:

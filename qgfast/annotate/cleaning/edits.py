@@ -40,17 +40,24 @@ def chained(first: Normalised, second: Normalised) -> Normalised:
     return Normalised(second.text, *first.original_spans(second.starts, second.ends))
 
 
-def substitutions(*rules: tuple[str, str | Callable[[str], str]]) -> Editor:
-    """Make an editor of patterns, each with its replacement or a function of the matched text."""
+def substitutions(first: str, *rules: tuple[str, str | Callable[[str], str]]) -> Editor:
+    """Make an editor of patterns, each with its replacement or a function of the matched text.
+
+    They are tried only where `first` is found, which `re` can search for many times faster.
+    """
+    places = re.compile(first)
     pattern = re.compile("|".join(f"({source})" for source, _ in rules))
     assert pattern.groups == len(rules), "the patterns may not capture"
 
     def edits(text: str) -> Iterator[Edit]:
-        for match in pattern.finditer(text):
-            new = rules[(match.lastindex or 1) - 1][1]
-            new = new if isinstance(new, str) else new(match[0])
-            if new != match[0]:
-                yield *match.span(), new
+        at = 0
+        while place := places.search(text, at):
+            at = place.start() + 1
+            if match := pattern.match(text, place.start()):
+                at, new = match.end(), rules[(match.lastindex or 1) - 1][1]
+                new = new if isinstance(new, str) else new(match[0])
+                if new != match[0]:
+                    yield *match.span(), new
 
     return edits
 
