@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 
 from qgfast.annotate.annotators import Annotator
-from qgfast.annotate.cleaning.cleaner import Cleaner
+from qgfast.annotate.cleaning.cleaner import Cleaned, Cleaner
+from qgfast.annotate.cleaning.terms import Glossary, Terms
 from qgfast.trees.strings import Strings
 from qgfast.trees.trees import Trees
 
@@ -13,7 +17,7 @@ from qgfast.trees.trees import Trees
 class CleaningAnnotator:
     annotator: Annotator
     cleaner: Cleaner
-    terms: None = None
+    terms: Terms | None = None
 
     @property
     def scheme(self) -> str:
@@ -24,13 +28,37 @@ class CleaningAnnotator:
         return self.cleaned_all([text])[0]
 
     def cleaned_all(self, texts: Sequence[str]) -> list[str]:
-        return self.cleaner.clean_all(texts).texts
+        return self._passes(texts)[-1].texts
 
     def annotate(self, texts: Sequence[str]) -> Trees:
         texts = list(texts)
-        clean = self.cleaner.clean_all(texts)
-        trees = self.annotator.annotate(clean.texts)
-        if clean.texts == texts:
+        passes = self._passes(texts)
+        trees = self.annotator.annotate(passes[-1].texts)
+        if all(made.texts == texts for made in passes):
             return trees
-        starts, ends = clean.original_spans(trees.bounds, trees.starts, trees.ends)
+        starts, ends = trees.starts, trees.ends
+        for made in reversed(passes):
+            starts, ends = made.original_spans(trees.bounds, starts, ends)
         return replace(trees, texts=Strings.of(texts), starts=starts, ends=ends)
+
+    def with_terms_read(self, trees: Trees) -> Trees:
+        """Annotate anew those ready-made trees whose text has a term that another stands for."""
+        passes = self._passes(list(trees.texts)) if self.terms and self.terms.same else []
+        rows = list(passes[-1].rewritten) if passes else []
+        if not rows:
+            return trees
+        order = np.arange(len(trees))
+        order[rows] = len(trees) + np.arange(len(rows))
+        return Trees.concatenate([trees, self.annotate([trees.texts[row] for row in rows])])[order]
+
+    @cached_property
+    def _glossary(self) -> Glossary:
+        return Glossary(self.terms or Terms(), self.cleaner)
+
+    def _passes(self, texts: Sequence[str]) -> list[Cleaned]:
+        clean = self.cleaner.clean_all(texts)
+        if not (self.terms and self.terms.same):
+            return [clean]
+        unified = list(map(self._glossary.unify, clean.texts))
+        changed = {row: new for row, new in enumerate(unified) if new.text != clean.texts[row]}
+        return [clean, Cleaned([new.text for new in unified], changed)]

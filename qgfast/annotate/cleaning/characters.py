@@ -21,7 +21,9 @@ INVISIBLE = (
     r"\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff\ufff9-\ufffb"
     r"\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_delete_invisible = substitutions(f"[{INVISIBLE}]", (r"\x1b\[[0-9;]*+m", ""), (f"[{INVISIBLE}]", ""))
+_delete_invisible = substitutions(
+    f"[{INVISIBLE}]", (r"\x1b\[[0-9;]*+m", ""), (f"[{INVISIBLE}]", "")
+)
 _ZERO_WIDTH_SPACES = re.compile(r"[^\s\u200b]++(?:\u200b[^\s\u200b]++){2,}+")
 
 

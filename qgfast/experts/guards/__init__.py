@@ -1,0 +1,1 @@
+"""Checks that fail a pair whatever the experts say: terms, language and links."""
