@@ -1,9 +1,11 @@
 """An explanation as HTML with an inline drawing. It has no script and loads nothing."""
 
 import html
+import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from qgfast.explanations.parts import Evidence, Span
 from qgfast.explanations.terminal import printable
@@ -22,10 +24,18 @@ _STYLE = """
   paint-order: stroke; stroke: #fff; stroke-width: 4px}
 .qgfast path {fill: none; stroke: #9aa4b2}
 .qgfast line {stroke: #2166c2; stroke-linecap: round}
-.qgfast table {border-collapse: collapse}
-.qgfast td, .qgfast th {padding: 3px 20px 3px 0; text-align: left; border-bottom: 1px solid #dde}
+.qgfast .texts {display: grid; gap: 0 32px; max-width: 80em;
+  grid-template-columns: repeat(auto-fit, minmax(min(100%, 24em), 1fr))}
+.qgfast summary {cursor: pointer; color: #5b6675; overflow: hidden; white-space: nowrap;
+  text-overflow: ellipsis}
+.qgfast table {border-collapse: collapse; margin: 12px 0; max-width: 80em}
+.qgfast td:nth-child(n+3) {overflow-wrap: anywhere}
+.qgfast td, .qgfast th {padding: 3px 12px 3px 0; text-align: left; border-bottom: 1px solid #dde}
 """
+_LINE = re.compile(r"\r\n?|\n")
 _CHARACTER, _GAP, _LEVEL, _BETWEEN = 8.6, 22, 19, 120
+_ONE_DRAWING = 40  # tokens; longer texts get a drawing for each group of sentences
+_WIDEST = 60  # tokens; a longer sentence is not drawn
 
 
 def as_page(evidence: Evidence) -> str:
@@ -41,25 +51,31 @@ def as_fragment(evidence: Evidence) -> str:
     experts = ", ".join(f"{_text(name)} {value:+.1f}" for name, value in evidence.experts.items())
     lefts, rights = [c.left for c in evidence.changes], [c.right for c in evidence.changes]
     rows = "".join(
-        f"<tr><td>{c.kind}</td><td>{_text(c.left_text)}</td><td>{_text(c.right_text)}</td></tr>"
-        for c in evidence.changes
+        f"<tr><td>{c.kind.replace('_', ' ')}</td><td>{c.severity:.2f}</td>"
+        f"<td>{_text(c.left_text)}</td><td>{_text(c.right_text)}</td></tr>"
+        for c in sorted(evidence.changes, key=lambda change: -change.severity)
     )
-    table = f"<table><tr><th>Change</th><th>Left</th><th>Right</th></tr>{rows}</table>"
+    heads = "".join(f"<th>{name}</th>" for name in ("Change", "Severity", "Left", "Right"))
+    table = f"<table><tr>{heads}</tr>{rows}</table>" if rows else "<p>No change found.</p>"
+    left, right = _marked(evidence.left.text, lefts), _marked(evidence.right.text, rights)
+    if max(len(evidence.left.tokens), len(evidence.right.tokens)) <= _ONE_DRAWING:
+        whole = (range(len(tree.tokens)) for tree in (evidence.left, evidence.right))
+        texts = f"<p><small>Left</small> {left}</p><p><small>Right</small> {right}</p>"
+        body = f"{texts}{_drawing(evidence, *whole)}{table}"
+    else:
+        texts = f"<p><small>Left</small><br>{left}</p><p><small>Right</small><br>{right}</p>"
+        body = f'<div class="texts">{texts}</div>{table}{"".join(_folded_drawings(evidence))}'
     return (
         f'<div class="qgfast"><style>{_STYLE}</style>'
         f"<h2>{evidence.verdict.capitalize()}: score {evidence.score:.3f}</h2>"
-        f"<p><small>Log-odds: {experts}</small></p>"
-        f"<p><small>Left</small> {_marked(evidence.left.text, lefts)}</p>"
-        f"<p><small>Right</small> {_marked(evidence.right.text, rights)}</p>"
-        f"<figure>{_drawing(evidence, lefts, rights)}</figure>"
-        f"{table if rows else '<p>No change found.</p>'}"
+        f"<p><small>Log-odds: {experts}</small></p>{body}"
         "<p><small>Heavier lines are likelier links; point at one for its details. "
         f"{_text(evidence.signature)}</small></p></div>"
     )
 
 
 def _text(text: str) -> str:
-    return html.escape(printable(text))
+    return "<br>".join(html.escape(printable(line.expandtabs(1))) for line in _LINE.split(text))
 
 
 def _marked(text: str, spans: list[Span]) -> str:
@@ -75,9 +91,12 @@ def _marked(text: str, spans: list[Span]) -> str:
 class _Row:
     """One text's words on a line, with its arcs stacked on one side."""
 
-    def __init__(self, tree: Tree) -> None:
-        self.tokens = tree.tokens
-        self.words = [printable(tree.text[t.start : t.end]) for t in tree.tokens]
+    def __init__(self, tree: Tree, run: range) -> None:
+        self.tokens = [
+            token._replace(head=token.head - run.start if token.head - 1 in run else 0)
+            for token in tree.tokens[run.start : run.stop]
+        ]
+        self.words = [_shortened(printable(tree.text[t.start : t.end])) for t in self.tokens]
         cells = [sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in w) for w in self.words]
         self.widths = [max(count * _CHARACTER, 20) for count in cells]
         edges = [0.0, *accumulate(width + _GAP for width in self.widths)]
@@ -113,17 +132,53 @@ class _Row:
             yield f'<text x="{x:.0f}" y="{y + 5}">{html.escape(word)}</text>'
 
 
-def _drawing(evidence: Evidence, lefts: list[Span], rights: list[Span]) -> str:
-    upper, lower = _Row(evidence.left), _Row(evidence.right)
+def _shortened(word: str) -> str:
+    return word if len(word) <= 30 else word[:29] + "…"
+
+
+def _sentences(tree: Tree) -> list[range]:
+    """Return the runs of tokens that no arc leaves."""
+    reach = list(range(len(tree.tokens)))
+    for i, token in enumerate(tree.tokens):
+        first, last = sorted((i, token.head - 1 if token.head else i))
+        reach[first] = max(reach[first], last)
+    ends = [i + 1 for i, farthest in enumerate(accumulate(reach, max)) if farthest == i]
+    return [range(*run) for run in pairwise([0, *ends])]
+
+
+def _folded_drawings(evidence: Evidence) -> Iterator[str]:
+    """Draw each right sentence that is not a copy under the left one that it mostly comes from."""
+    a, b = evidence.left, evidence.right
+    owners = {i: run for run in _sentences(a) for i in run}
+    sources = defaultdict(list)
+    for link in evidence.links:
+        sources[link.right_index].append(owners[link.left_index])
+    for lower in _sentences(b):
+        for upper, _ in Counter(run for j in lower for run in sources[j]).most_common(1):
+            old, new = (
+                tree.text[tree.tokens[run[0]].start : tree.tokens[run[-1]].end].split()
+                for tree, run in ((a, upper), (b, lower))
+            )
+            if old != new and max(len(upper), len(lower)) <= _WIDEST:
+                title = f"<summary>Links: {_text(' '.join(new))}</summary>"
+                yield f"<details>{title}{_drawing(evidence, upper, lower)}</details>"
+
+
+def _drawing(evidence: Evidence, above: range, below: range) -> str:
+    upper, lower = _Row(evidence.left, above), _Row(evidence.right, below)
     top, bottom = upper.height, upper.height + _BETWEEN
+    lefts, rights = [c.left for c in evidence.changes], [c.right for c in evidence.changes]
     shapes = [*upper.draw(top, -1, lefts), *lower.draw(bottom, 1, rights)]
     for link in evidence.links:
-        shapes.append(
-            f'<line x1="{upper.centres[link.left_index]:.0f}" y1="{top + 15}" '
-            f'x2="{lower.centres[link.right_index]:.0f}" y2="{bottom - 15}" '
-            f'stroke-width="{0.6 + 2.4 * link.posterior:.2f}" '
-            f'opacity="{0.15 + 0.7 * link.posterior:.2f}"><title>posterior {link.posterior:.2f}, '
-            f"{_text(link.configuration)}, {link.relation}</title></line>"
-        )
+        if link.left_index in above and link.right_index in below:
+            shapes.append(
+                f'<line x1="{upper.centres[link.left_index - above.start]:.0f}" y1="{top + 15}" '
+                f'x2="{lower.centres[link.right_index - below.start]:.0f}" y2="{bottom - 15}" '
+                f'stroke-width="{0.6 + 2.4 * link.posterior:.2f}" '
+                f'opacity="{0.15 + 0.7 * link.posterior:.2f}">'
+                f"<title>posterior {link.posterior:.2f}, "
+                f"{_text(link.configuration)}, {link.relation}</title></line>"
+            )
     size = f'width="{max(upper.width, lower.width):.0f}" height="{bottom + lower.height}"'
-    return f'<svg role="img" aria-label="Both trees, with links" {size}>{"".join(shapes)}</svg>'
+    drawing = f'<svg role="img" aria-label="Both trees, with links" {size}>{"".join(shapes)}</svg>'
+    return f"<figure>{drawing}</figure>"

@@ -1,0 +1,1 @@
+"""Whole documents: reading them, comparing them, and showing the difference."""

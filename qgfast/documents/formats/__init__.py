@@ -1,0 +1,1 @@
+"""Formatted files, turned into text."""

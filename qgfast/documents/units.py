@@ -1,0 +1,57 @@
+"""What a comparison of two documents is made of."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from qgfast.documents.document import Document
+from qgfast.explanations.parts import Change, Span
+
+STATUSES = ("changed", "added", "removed", "moved", "reworded", "equal")
+DIFFERENCES = STATUSES[:3]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Corresponding parts of two documents. Every span points into a whole document's text."""
+
+    status: str
+    left: Span | None
+    right: Span | None
+    score: float  # 1 for the same words, and 0 where one side is missing
+    changes: list[Change] = field(default_factory=list)
+    left_text: str = ""
+    right_text: str = ""
+    left_line: int | None = None  # the page in a PDF, and the paragraph in a Word file
+    right_line: int | None = None
+    moved: bool = False  # also true of a changed unit that is out of its place
+    evidence: list[Span] = field(default_factory=list)  # of a one-way comparison
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    units: list[Unit]
+    left: Document
+    right: Document
+    threshold: float
+    signature: str
+    one_way: bool = False
+
+    @property
+    def same(self) -> bool:
+        """Whether nothing was changed, added or removed."""
+        return not any(unit.status in DIFFERENCES for unit in self.units)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        found = Counter(unit.status for unit in self.units)
+        return {status: found[status] for status in STATUSES}
+
+    @property
+    def verdict(self) -> str:
+        if self.one_way:
+            return "all is supported" if self.same else "not all is supported"
+        return "same meaning" if self.same else "changed meaning"
+
+    def label(self, status: str) -> str:
+        """Name a status for readers. One way, what is not flagged was merely found supported."""
+        return "supported" if self.one_way and status == "reworded" else status

@@ -1,0 +1,167 @@
+"""Read the layout of plain text, Markdown and HTML blocks: what is a paragraph, and what only
+decorates one. Hard-wrapped lines are joined."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import median_high
+
+from qgfast.trees.text import is_blank
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`~]*$")
+_BLOCK_TAG = re.compile(
+    r"(?<!`)</?(?:p|div|br|hr|[uod]l|li|d[td]|h[1-6]|table|t(?:head|body|foot|r)|blockquote|html"
+    r"|body|section|article)(?:\s[^<>]{0,500})?/?>",
+    re.IGNORECASE,
+)
+_CELL_TAG = re.compile(r"<(/?)t[dh](?:\s[^<>]{0,500})?>", re.IGNORECASE)
+_RULE = re.compile(r"[\s\-=_*~|:+#>•─━═—–]*")
+# Before a number, ">" is a comparison, unless a quotation is under way.
+_MARGIN = re.compile(r"[\s\ufeff\u200b]*(?:>(?!=|\s*[\d$€£])\s*)*")
+_QUOTED = re.compile(r"[\s>]*")
+_HEADING = re.compile(r"#{1,6}\s+")
+_BULLET = re.compile(r"(?:[-*+–—]\s|[•◦▪▫‣●○■□·\uf0b7\uf0a7])\s*(?=\S)")
+_NUMBER = re.compile(
+    r"""(?:\*\*)?(?:
+        (?P<count>\d{1,3})[.)]
+      | \d{1,3}(?:\.\d{1,3}){1,5}(?:[.)]|(?=(?:\*\*)?\s+[*"“(]*(?:[A-Z][a-z]|[AI]\s|[A-Z]{4})))
+      | \((?:\d{1,3}|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})\)
+      | (?:[a-z]|[ivx]{2,5}|[IVX]{2,5})[.)] | [A-Z]\) | (?P<capital>[A-Z])\.
+      | (?i:section|article|clause|chapter|step|part|§)\s?(?:\d{1,3}(?:\.\d{1,3})*|[IVX]{1,5})
+        (?:[.:]|\s[-–—])
+    )(?:\*\*)?\s+(?=\S)""",
+    re.VERBOSE,
+)
+_FINISHED = re.compile(r"[.!?:;。！？][\"'’”)\]*_]*$")
+_UNFINISHED = re.compile(r"\b(?:the|a|an|of|to|and|or|in|by|for|with|from|that|than|at|is|are)$")
+_WRAP_WIDTHS = range(20, 161)
+_FULL = 0.85  # of the usual line, which allows for proportional type
+
+
+@dataclass
+class Block:
+    """A paragraph, heading, list item, table row or line of code, as offsets into the text."""
+
+    start: int
+    body: int  # after any list number or bullet
+    stop: int
+    kind: str = "text"
+    margins: list[tuple[int, int]] = field(default_factory=list)  # such as ">" on later lines
+
+
+class Numbering:
+    """Tells list numbers from numbers and initials, by the list so far."""
+
+    def __init__(self) -> None:
+        self._count, self._capital = 0, ""
+
+    def skip(self, text: str, start: int, stop: int, *, sure: bool) -> int:
+        """Return where the words begin. Unless `sure` of a line's start, count only in order."""
+        if bullet := _BULLET.match(text, start, stop):
+            signed = text[start] in "-+–" and text[bullet.end()].isdigit()
+            return start if signed and not sure else bullet.end()
+        number = _NUMBER.match(text, start, stop)
+        if not number:
+            return start
+        if capital := number["capital"]:
+            if capital not in "AI" and self._capital != chr(ord(capital) - 1):
+                return start
+            self._capital = capital
+        elif number["count"]:
+            if not sure and int(number["count"]) != self._count + 1:
+                return start
+            self._count = int(number["count"])
+        elif not sure:
+            return start
+        return number.end()
+
+
+def without_block_tags(text: str) -> str:
+    """Put as many other characters in the place of HTML's block tags: a break, or a cell's bar."""
+    if "</" not in text and "<br" not in text:
+        return text
+    pieces = re.split(r"(?ms)(^ *```.*?(?:^ *```|\Z))", text)
+    for i in range(0, len(pieces), 2):
+        piece = _BLOCK_TAG.sub(lambda tag: "\n" * len(tag[0]), pieces[i])
+        pieces[i] = _CELL_TAG.sub(lambda tag: (" |" * len(tag[1])).ljust(len(tag[0])), piece)
+    return "".join(pieces)
+
+
+def blocks_of(text: str, numbering: Numbering) -> Iterator[Block]:
+    """Yield the blocks in order. Between them lie only spaces, rules and fences."""
+    run: list[Block] = []
+    lines, fence, position = text.splitlines(keepends=True), "", 0
+    width = _wrap_width(lines)
+    for line in lines:
+        start, position = position, position + len(line)
+        stop, opening = start + len(line.rstrip()), _FENCE.match(line)
+        quoting = run and ">" in text[run[-1].start : run[-1].body]
+        margin = (_QUOTED if quoting else _MARGIN).match(text, start, stop)
+        body = margin.end() if margin else start
+        start = stop - len(line.strip())
+        if not (fence or opening or _RULE.fullmatch(text, body, stop) or is_blank(line)):
+            run.append(Block(start, body, stop))
+            continue
+        yield from _joined(text, run, numbering, width)
+        run = []
+        if opening and (not fence or opening[1].startswith(fence)):
+            fence = "" if fence else opening[1]
+        elif fence and start < stop:
+            yield Block(start, start, stop, "code")
+    yield from _joined(text, run, numbering, width)
+
+
+def _wrap_width(lines: list[str]) -> int:
+    """Return the usual length of the lines that plainly break off in a sentence, or 0."""
+    lengths = [
+        len(above)
+        for above, below in pairwise(line.lstrip("> \t").rstrip() for line in lines)
+        if below[:2].isalpha() and below[0].islower() and len(above) in _WRAP_WIDTHS
+    ]
+    return median_high(lengths) if lengths else 0
+
+
+def _joined(text: str, lines: list[Block], numbering: Numbering, width: int) -> Iterator[Block]:
+    """Make blocks of the lines between two blank ones."""
+    block, above = None, ""
+    for line in lines:
+        words = text[line.body : line.stop]
+        wrapped = bool(block and block.kind in ("text", "item") and _wraps(above, words, width))
+        in_sentence = wrapped and not _FINISHED.search(above[-8:])
+        _classify(text, line, numbering, not in_sentence or bool(block and block.kind == "item"))
+        above = text[line.start : line.stop]
+        if block and wrapped and line.kind == "text":
+            block.margins.append((line.start, line.body))
+            block.stop = line.stop
+            continue
+        if block:
+            yield block
+        block = line
+    if block:
+        yield block
+
+
+def _classify(text: str, line: Block, numbering: Numbering, sure: bool) -> None:
+    words = text[line.body : line.stop]
+    if heading := _HEADING.match(text, line.body, line.stop):
+        line.kind, line.body = "heading", numbering.skip(text, heading.end(), line.stop, sure=True)
+    elif words.startswith("|") or words.endswith("|") or " | " in words:
+        line.kind = "row"
+        line.body += len(words) - len(words.lstrip("| \t"))
+        line.stop -= len(words) - len(words.rstrip("| \t"))
+    elif (body := numbering.skip(text, line.body, line.stop, sure=sure)) > line.body:
+        line.kind, line.body = "item", body
+    elif "\t" in words and not _FINISHED.search(words[-8:]):
+        line.kind = "row"
+
+
+def _wraps(above: str, below: str, width: int) -> bool:
+    """Tell whether the line above was broken only for lack of room."""
+    if _UNFINISHED.search(above[-8:]):
+        return True
+    full = width and _FULL * width < len(above) + 1 + len(below.split(None, 1)[0])
+    if below[0].islower():
+        listed = _FINISHED.search(above[-8:]) or (above[0].islower() and len(above) < 20)
+        return bool(full or not listed)
+    return bool(full) and len(above) < 1.3 * width
