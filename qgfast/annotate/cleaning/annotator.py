@@ -41,10 +41,12 @@ class CleaningAnnotator:
             starts, ends = made.original_spans(trees.bounds, starts, ends)
         return replace(trees, texts=Strings.of(texts), starts=starts, ends=ends)
 
+    def rows_with_terms(self, texts: Sequence[str]) -> list[int]:
+        return list(self._passes(texts)[-1].rewritten) if self.terms and self.terms.same else []
+
     def with_terms_read(self, trees: Trees) -> Trees:
         """Annotate anew those ready-made trees whose text has a term that another stands for."""
-        passes = self._passes(list(trees.texts)) if self.terms and self.terms.same else []
-        rows = list(passes[-1].rewritten) if passes else []
+        rows = self.rows_with_terms(list(trees.texts))
         if not rows:
             return trees
         order = np.arange(len(trees))
