@@ -1,6 +1,7 @@
 """Tell whether a rewrite kept its meaning, and show why."""
 
 from qgfast.batches.ranking import Ranked
+from qgfast.documents.diff import Diff
 from qgfast.errors import Error
 from qgfast.explanations.explanation import Explanation
 from qgfast.model.evaluation import evaluate
@@ -15,6 +16,7 @@ from qgfast.training.plans import train
 from qgfast.trees.trees import Trees
 
 __all__ = [
+    "Diff",
     "Error",
     "Explanation",
     "Model",

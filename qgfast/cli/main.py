@@ -6,7 +6,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 import qgfast
-from qgfast.cli import build, models, reproduce, scoring, texts
+from qgfast.cli import build, diff, models, reproduce, scoring, texts
 
 USER_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = ArgumentParser(prog="qgfast", description=qgfast.__doc__)
     parser.add_argument("--version", action="version", version=f"qgfast {qgfast.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (scoring, texts, models, build, reproduce):
+    for module in (scoring, texts, diff, models, build, reproduce):
         module.register(commands)
     args = parser.parse_args(arguments)
     try:

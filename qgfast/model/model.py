@@ -1,8 +1,10 @@
 """`Model`: an annotator, a lexicon, the experts and their product."""
 
 from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,20 +15,29 @@ from qgfast.batches.inputs import (
     is_single,
     one_pair,
     parse_all,
+    parse_batches,
     rank_with,
     require_equal_lengths,
+    usable_rows,
 )
 from qgfast.batches.paired import Paired
-from qgfast.batches.ranking import Ranked
+from qgfast.batches.ranking import Ranked, check_ranking
+from qgfast.batches.splits import components
 from qgfast.batches.windows import parsed_windows
-from qgfast.errors import InputError, RowHandler
+from qgfast.documents.comparing import Comparer
+from qgfast.documents.diff import Diff
+from qgfast.errors import InputError, RowHandler, row_handler
 from qgfast.experts.grammar.base import per_text
 from qgfast.experts.protocol import SAME
 from qgfast.explanations.explanation import Explanation
-from qgfast.model.calibrating import calibrated
+from qgfast.model.calibrating import Labelled, calibrated
+from qgfast.model.cascade import EVERY_PAIR
 from qgfast.model.explaining import explanations
-from qgfast.model.opinions import Opinions, consult, entailment, same_meaning, verify
+from qgfast.model.honesty import check
+from qgfast.model.long_texts import deciding_opinions, entailment_at_any_length
+from qgfast.model.opinions import Opinions, consult, entailment, same_meaning
 from qgfast.model.parts import Parts
+from qgfast.model.shortlist import Shortlist, shortlist_size
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.trees import Trees
@@ -64,6 +75,11 @@ class Model:
         return self._parts.cascade is not None
 
     @property
+    def held_out(self) -> dict[str, Any]:
+        """Accuracy, AUC and log loss on held-out pairs, `before` and `after` the last fit."""
+        return deepcopy(self._parts.training.get("held_out", {}))
+
+    @property
     def signature(self) -> str:
         """Identifies the model, annotator, lexicon and library. Report it with any score."""
         return self._signature
@@ -95,14 +111,61 @@ class Model:
         on_error: str | RowHandler = "raise",
         progress: bool = False,
     ) -> Any:
-        """Return P(left supports all that right says): right may drop, but not add or alter."""
-        return self._scores(True, left, right, None, fluency_weight, n_jobs, on_error, progress)
+        """Return P(left supports all that right says): right may drop, but not add or alter.
+
+        A left text may have any length.
+        """
+
+        def read_whole(a: Any, b: Any, weight: float, handle: RowHandler) -> np.ndarray:
+            return self._scores(True, a, b, None, weight, n_jobs, handle, progress)
+
+        self._check_fluency(fluency_weight)
+        single = is_single(left, right)
+        scores = entailment_at_any_length(
+            self._parts,
+            *self._batches(left, right, single),
+            fluency_weight,
+            read_whole,
+            row_handler(on_error),
+        )
+        return float(scores[0]) if single else scores
+
+    def compare(
+        self, a: Any, b: Any, *, one_way: bool = False, n_jobs: int = 1, progress: bool = False
+    ) -> Diff:
+        """Show where two documents of any length differ in meaning. A `Path` is read as a file.
+
+        `one_way` judges only the units of `b`, each by the evidence for it in `a`.
+        """
+        return Comparer(self, self._parts.weigher, n_jobs, progress).compare(a, b, one_way)
 
     def rank(
-        self, source: Any, candidates: Batch, top_k: int | None = None, **options: Any
+        self,
+        source: Any,
+        candidates: Batch,
+        top_k: int | None = None,
+        min_score: float | None = None,
+        diversity: float = 0,
+        **options: Any,
     ) -> list[Ranked]:
-        """List candidates best first, ties in input order. It takes the options of `score`."""
-        return rank_with(self, source, candidates, top_k, **options)
+        """List candidates best first, ties in input order. It takes the options of `score`.
+
+        `diversity`, from 0 to 1, prefers different wording among those that keep the meaning.
+        Without it, a careful model verifies only a shortlist for its `top_k`.
+        """
+        check_ranking(top_k, min_score, diversity)
+        parts, ranker = self._parts, cast(Any, self)
+        if (
+            parts.cascade
+            and parts.cascade.bounds != EVERY_PAIR
+            and top_k is not None
+            and not diversity
+        ):
+            fast = Model(replace(parts, cascade=None))
+            ranker = Shortlist(self, fast, shortlist_size(top_k), parts.extra)
+        return rank_with(
+            ranker, source, candidates, top_k, min_score=min_score, diversity=diversity, **options
+        )
 
     def explain(self, a: Any, b: Any, *, extra: Any = None) -> Explanation:
         """Show why two texts score as they do."""
@@ -124,9 +187,13 @@ class Model:
         columns = as_extra(extra, len(lefts), self._parts.extra)
         found: list[Explanation | None] = [None] * len(lefts)
         for start, paired in self._windows(lefts, rights, columns, n_jobs, on_error):
-            made = explanations(
-                self._parts, paired, columns[start + paired.rows], self.signature, n_jobs
-            )
+
+            def explain(
+                some: Paired, owners: np.ndarray, own: np.ndarray = columns[start + paired.rows]
+            ) -> Iterator[Explanation]:
+                return explanations(self._parts, some, own[owners], self.signature, n_jobs)
+
+            made = self._parts.splitter.explanations(paired, explain)
             for row, explanation in zip((start + paired.rows).tolist(), made, strict=True):
                 found[row] = explanation
         return found
@@ -182,8 +249,13 @@ class Model:
         (lefts, rights), labels = self._batches(left, right), as_labels(labels)
         require_equal_lengths(left=lefts, labels=labels)
         columns, names = new_extra(extra, len(labels))
-        opinions = self._opinions(lefts, rights, n_jobs)
-        return Model(calibrated(self._parts, opinions, columns, names, labels, precision))
+        parts, named = self._parts, {"the left text": lefts, "the right text": rights}
+        sides = parse_batches(named, parts.reader, self.scheme, n_jobs)
+        paired = Paired(*sides, usable_rows(sides, row_handler("raise")), parts.lexicon, parts.base)
+        labelled = Labelled(self._opinions(*sides, n_jobs), columns, labels)
+        model = Model(calibrated(parts, labelled, names, components(paired), precision))
+        check(model, sides[0].trees[sides[0].rows])
+        return model
 
     def save(self, path: StrPath) -> None:
         """Write one file that holds everything, so later releases give the same scores."""
@@ -240,13 +312,15 @@ class Model:
         self._check_fluency(fluency_weight)
         scores = np.full(len(left), np.nan)
         for start, paired in self._windows(left, right, columns, n_jobs, on_error, progress):
-            rows, opinions = start + paired.rows, consult(parts, paired, n_jobs, progress)
-            if one_way:
-                scores[rows] = entailment(parts, paired, opinions, n_jobs, progress)
-            else:
-                scores[rows] = same_meaning(
-                    parts, paired, opinions, columns[rows], n_jobs, progress
-                )
+            rows = start + paired.rows
+
+            def score(some: Paired, owners: np.ndarray, rows: np.ndarray = rows) -> np.ndarray:
+                opinions = consult(parts, some, n_jobs, progress)
+                if one_way:
+                    return entailment(parts, some, opinions, n_jobs, progress)
+                return same_meaning(parts, some, opinions, columns[rows[owners]], n_jobs, progress)
+
+            scores[rows] = score(paired, rows) if one_way else parts.splitter.scores(paired, score)
             if fluency_weight:
                 rights = paired.right.trees[paired.right.rows[paired.rows]]
                 fluency = parts.fluency.grammaticality(rights)
@@ -257,9 +331,7 @@ class Model:
         """Ask every expert about every pair."""
         found = [Opinions.none(self._parts)]
         for _, paired in self._windows(left, right, None, n_jobs, "raise"):
-            found.append(consult(self._parts, paired, n_jobs))
-            if self._parts.cascade:
-                verify(self._parts, paired, found[-1], np.ones(len(paired.rows), bool), n_jobs)
+            found.append(deciding_opinions(self._parts, paired, n_jobs))
         return Opinions.joined(found)
 
     def _check_fluency(self, weight: float) -> None:

@@ -19,11 +19,14 @@ from qgfast.experts.registry import read_expert
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.model.cascade import Cascade
 from qgfast.ngrams.fluency import SHIPPED_DIGEST, Fluency
+from qgfast.passages.likeness import Weigher
+from qgfast.passages.splitting import Splitter
 from qgfast.storage import Record, Stored, require
 from qgfast.storage.shelf import Shelf, shelve, shipped_as
 from qgfast.storage.upgrades import upgraded
 from qgfast.trees.scheme import ENGLISH_SPACY
 from qgfast.trees.text import normalise_spacing
+from qgfast.vectors.words import WordVectors
 
 REVISION = 2
 
@@ -74,6 +77,16 @@ class Parts:
     @cached_property
     def guards(self) -> list[Guard]:
         return [expert for expert in self.experts if isinstance(expert, Guard)]
+
+    @property
+    def weigher(self) -> Weigher:
+        """What aligns the sentences of long texts, with any word vectors that an expert holds."""
+        held = (p for e in self.experts for p in e.shared if isinstance(p, WordVectors))
+        return Weigher(self.lexicon, self.as_read, next(held, None))
+
+    @property
+    def splitter(self) -> Splitter:
+        return Splitter(self.weigher if self.passages else None)
 
     def as_read(self, texts: list[str]) -> list[str]:
         """Return texts as the verifier reads them."""

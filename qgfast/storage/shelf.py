@@ -1,7 +1,7 @@
 """The large parts that a model shares between its experts: stored whole, or named by digest."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from qgfast.storage.container import Stored
 from qgfast.storage.records import Record, require
@@ -15,6 +15,7 @@ class Shelf:
     def __init__(self, record: Record) -> None:
         self._parts, self._digests = record.parts, record.meta.get("shipped", {})
         self._opened: dict[str, Stored] = {}
+        self.experts: dict[str, Any] = {}  # those read so far, for an expert that builds on another
 
     def has(self, kind: str) -> bool:
         return kind in self._parts or kind in self._digests

@@ -20,15 +20,16 @@ from qgfast.batches.inputs import (
     usable_rows,
 )
 from qgfast.batches.paired import Paired
+from qgfast.batches.splits import components, hold_out
 from qgfast.errors import InputError, InputTypeError, row_handler
 from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.experts.grammar.parameters import Layout, ablated_relations, check_ablations
 from qgfast.lexicon.lexicon import Lexicon
+from qgfast.model.honesty import check
 from qgfast.model.model import Model
 from qgfast.storage import StrPath
 from qgfast.training.fitting import GRAMMAR_PENALTIES, Examples
 from qgfast.training.recipes import RECIPES, Plan
-from qgfast.training.splits import components, hold_out
 from qgfast.trees.docs import is_doc
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.trees import Trees
@@ -67,7 +68,9 @@ def train(
         penalty=penalty, ablate=ablate, lexicon=lexicon, base_grammar=base_grammar, n_jobs=n_jobs,
         clean=clean, progress=progress,
     )  # fmt: skip
-    return Model(RECIPES[recipe](plan))
+    model, texts = Model(RECIPES[recipe](plan)), plan.final.paired.left
+    check(model, texts.trees[texts.rows])
+    return model
 
 
 def make_plan(

@@ -1,23 +1,31 @@
 """The two ways to put experts together: the paper's, and ours."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from qgfast.annotate.annotators import Annotator
 from qgfast.annotate.cleaning.cleaner import Cleaner
-from qgfast.errors import InputError
+from qgfast.batches.inputs import Side
+from qgfast.batches.splits import folds
+from qgfast.errors import InputError, TextWarning
 from qgfast.experts.calibration import fit_logistic
 from qgfast.experts.changes.expert import Changes, Cues
 from qgfast.experts.changes.forest.learning import fit_forest
 from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.grammar.parameters import Layout
 from qgfast.experts.overlap.expert import Overlap
+from qgfast.experts.product import linear, logistic
+from qgfast.experts.protocol import Expert
+from qgfast.model.honesty import figures
+from qgfast.model.loading import load
 from qgfast.model.parts import Parts
 from qgfast.training import fitting
 from qgfast.training.fitting import Examples
-from qgfast.training.splits import folds
+from qgfast.trees.scheme import ENGLISH_SPACY
 
 _FOLDS = 3
 
@@ -83,13 +91,15 @@ def das_smith_stages(plan: Plan) -> tuple[PaperExperts, Parts]:
     grammar, overlap, steps = fitting.fit_jointly(
         apart.grammar, apart.overlap, plan.train, plan.dev, plan.most_steps
     )
+    held = plan.dev.gather(grammar.log_odds) + plan.dev.overlap @ overlap.weights
+    held_out = _held_out(plan.dev, held)
     if plan.final is not plan.train:
         plan.announce("refitting on all pairs")
         apart = apart.refitted(plan.final)
         grammar, overlap, _ = fitting.fit_jointly(
             apart.grammar, apart.overlap, plan.final, None, steps
         )
-    training = {"recipe": "das-smith", "joint_steps": steps, **apart.choices}
+    training = {"recipe": "das-smith", "joint_steps": steps, "held_out": held_out, **apart.choices}
     lexicon, weights = plan.final.paired.lexicon, np.array([1.0, 1.0, 0.0])
     return apart, Parts(
         plan.annotator, lexicon, (grammar, overlap), weights, training, cleaner=plan.cleaner
@@ -118,17 +128,32 @@ def default(plan: Plan) -> Parts:
         log_odds[held, 0] = fold.gather(experts.grammar.tempered().tempered_log_odds)
         log_odds[held, 1] = fold.overlap @ experts.overlap
         log_odds[held, 2] = forest.log_odds(features[held])
-    weights = fit_logistic(log_odds, final.labels, 1, final.weights, centre=1 / 3, positive=3)
+    count = log_odds.shape[1]
+    weights = fit_logistic(log_odds, final.labels, 1, final.weights, 1 / count, positive=count)
     plan.announce("refitting on all pairs")
     apart = apart.refitted(final)
     changes = changes.with_forest(
         fit_forest(features, final.labels, final.weights, plan.seed, plan.monotone)
     )
-    trained = apart.grammar.tempered(), Overlap.of(apart.overlap), changes
-    training = {"recipe": "default", **apart.choices}
+    trained: tuple[Expert, ...] = apart.grammar.tempered(), Overlap.of(apart.overlap), changes
+    held_out = _held_out(final, linear(log_odds, weights))
+    training = {"recipe": "default", "held_out": held_out, **apart.choices}
     return Parts(
         plan.annotator, final.paired.lexicon, trained, weights, training, cleaner=plan.cleaner
     )
+
+
+def _held_out(examples: Examples, log_odds: np.ndarray) -> dict[str, Any]:
+    """Give the figures of a new model, beside the shipped model's if it can read the same trees."""
+    labels, paired = (examples.labels > 0.5).astype(int), examples.paired
+    if len(set(labels.tolist())) < 2:
+        return {}
+    found = {"pairs": len(labels), "after": figures(labels, logistic(log_odds))}
+    if paired.left.trees.scheme == ENGLISH_SPACY:
+        sides = (Side(side.trees, side.rows[paired.rows]) for side in (paired.left, paired.right))
+        with warnings.catch_warnings(action="ignore", category=TextWarning):
+            found["before"] = figures(labels, load().score(*sides, n_jobs=examples.n_jobs))
+    return found
 
 
 RECIPES = {"default": default, "das-smith": das_smith}

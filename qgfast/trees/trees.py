@@ -143,16 +143,18 @@ class Trees:
     @classmethod
     def load(cls, path: StrPath) -> "Trees":
         """Map a saved file into memory."""
-        return storage.load(path, {"trees": cls._from_record})
+        return storage.load(path, {"trees": cls.from_record})
 
     def save(self, path: StrPath) -> None:
-        record = Record(
+        storage.save(path, "trees", self.to_record())
+
+    def to_record(self) -> Record:
+        return Record(
             {"scheme": self.scheme} | {name: getattr(self, name).names for name in _CATEGORIES},
             {name: getattr(self, name) for name in ("bounds", *_NUMBERS)}
             | {name: getattr(self, name).ids for name in _CATEGORIES},
             {name: getattr(self, name).to_record() for name in _STRINGS},
         )
-        storage.save(path, "trees", record)
 
     @property
     def lengths(self) -> np.ndarray:
@@ -178,7 +180,9 @@ class Trees:
             row = range(len(self))[int(rows)]
             tokens = [self._token(i) for i in range(self.bounds[row], self.bounds[row + 1])]
             return Tree(self.texts[row], tokens)
-        rows = np.arange(len(self))[rows]
+        numbered = isinstance(rows, np.ndarray) and rows.dtype == np.int64 and rows.size
+        if not (numbered and 0 <= rows.min() <= rows.max() < len(self)):
+            rows = np.arange(len(self))[rows]  # which would slow a search of a million texts
         positions, bounds = select_runs(self.bounds, rows)
         columns = {name: getattr(self, name)[positions] for name in _NUMBERS}
         for name in _CATEGORIES:
@@ -205,7 +209,7 @@ class Trees:
         )
 
     @classmethod
-    def _from_record(cls, record: Record) -> "Trees":
+    def from_record(cls, record: Record) -> "Trees":
         size = len(record.array("heads", np.int32))
         bounds = record.array("bounds", np.int64)
         require_offsets(bounds, size, "texts")

@@ -21,7 +21,8 @@ class WordVectors(Stored):
         super().__init__(record)
         keys = record.array("keys", np.uint64)
         require(len(keys), "it has no words")
-        self.lookup = VectorLookup(HashTable(keys), record.array("rows", np.int8, len(keys), WIDTH))
+        self.rows = record.array("rows", np.int8, len(keys), WIDTH)
+        self.lookup = VectorLookup(HashTable(keys), self.rows)
 
     @classmethod
     def of(cls, words: Sequence[str], pieces: Sequence[str], vectors: np.ndarray) -> "WordVectors":

@@ -4,7 +4,7 @@ import pytest
 import qgfast
 from qgfast import metrics
 from qgfast.training.plans import make_plan
-from qgfast.training.splits import components, folds, hold_out
+from qgfast.batches.splits import components, folds, hold_out
 from tests.support import trees
 
 
