@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from qgfast.cli.files import add_encoding
 from qgfast.cli.options import add_jobs, add_output, check_output
 from qgfast.errors import InputError
 from qgfast.phrases.model import PhraseModel
@@ -13,7 +14,7 @@ from qgfast.phrases.scorers import FEATURES, SCORERS, Options
 
 _CORPUS = "text with a passage a line (may be gzipped), or .spacy or .trees files"
 _BUILD_OPTIONS = (
-    *("language", "background", "structure", "order", "min_count", "annotator"),
+    *("language", "background", "structure", "order", "min_count", "annotator", "encoding"),
     *("scorer", "features", "max_snippets", "exponent"),
 )
 
@@ -21,8 +22,11 @@ _BUILD_OPTIONS = (
 def register_build(kinds: Any) -> None:
     summary = "a model that ranks rewrites of phrases"
     parser = kinds.add_parser("phrases", help=summary, description=f"Build {summary}.")
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=_CORPUS)
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help=f"{_CORPUS}; - is standard input"
+    )
     add_output(parser)
+    add_encoding(parser)
     _add_corpus_options(parser)
     parser.add_argument("--annotator", help="for English: builtin, spacy:NAME or a file")
 

@@ -23,7 +23,7 @@ def agreement(ours: Trees, reference: Trees) -> dict[str, float]:
 
 
 def _spans(trees: Trees) -> np.ndarray:
-    rows = np.repeat(np.arange(len(trees)), trees.lengths)
+    rows = np.repeat(np.arange(len(trees), dtype=np.int64), trees.lengths)
     return (rows << 40) + (trees.starts.astype(np.int64) << 20) + trees.ends
 
 

@@ -50,7 +50,11 @@ def report(folder: Path, annotator: str, ablations: bool, seed: int, n_jobs: int
         annotator=annotator, seed=seed, n_jobs=n_jobs, progress=True,
     )  # fmt: skip
     apart, parts = das_smith_stages(plan)
-    model, labels, rows = Model(parts), np.asarray(test.labels), np.arange(len(test))
+    model, labels, rows = (
+        Model(parts),
+        np.asarray(test.labels),
+        np.arange(len(test), dtype=np.int64),
+    )
     left, right = (Side(model.parse(t, n_jobs=n_jobs), rows) for t in (test.left, test.right))
     paired = replace(plan.final.paired, left=left, right=right, rows=rows)
     held_back = Examples(paired, labels, np.ones(len(rows)), n_jobs)

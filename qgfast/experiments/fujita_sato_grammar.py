@@ -2,13 +2,13 @@
 
 import json
 import random
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from qgfast.experiments.fujita_sato_data import is_reporting, spearman
+from qgfast.experiments.parabank import read_ratings
 from qgfast.phrases.japanese import SCHEME
 from qgfast.phrases.model import PhraseModel
 from qgfast.trees.lines import read_lines
@@ -40,13 +40,9 @@ def grammar_rows(
     good, bad = (score([pair[f"sentence_{side}"] for pair in pairs]) for side in ("good", "bad"))
     yield f"BLiMP ({len(pairs):,})", list((good > bad).mean(1))
 
-    ratings = defaultdict(list)
-    for line in list(read_lines(data / "parabank/candidates.tsv.gz"))[1:]:
-        _, source, _, _, candidate, _, _, rating = line.split("\t")
-        if rating and candidate.strip() and is_reporting(source):
-            ratings[source, candidate].append(float(rating))
-    means = np.array([np.mean(own) for own in ratings.values()])
-    sources, scores = np.array([s for s, _ in ratings]), score([text for _, text in ratings])
+    rated = [r for r in read_ratings(data, "grammaticality") if is_reporting(str(r.source_id))]
+    means = np.array([np.mean(r.ratings) for r in rated])
+    sources, scores = np.array([r.source_id for r in rated]), score([r.candidate for r in rated])
     groups = [rows for s in np.unique(sources) if np.ptp(means[rows := sources == s])]
     yield f"ParaBank ({len(means):,}), Spearman", [spearman(own, means) for own in scores]
     within = [float(np.mean([spearman(own[g], means[g]) for g in groups])) for own in scores]

@@ -42,6 +42,12 @@ class NgramCounter:
         self._nodes += len(parents)
         self._sentences += int(nodes.sentences.max(initial=-1)) + 1
 
+    def pruned_share(self, min_count: int) -> float:
+        """Tell how much of the corpus `min_count` would turn into the unknown node."""
+        ids = np.frombuffer(self._columns[0], np.int32)
+        counts = np.bincount(ids)
+        return float(counts[counts < min_count].sum() / len(ids))
+
     def estimate(self, order: int, min_count: int) -> NgramModel:
         """Fit the weights on held-out sentences, then take the n-grams from all sentences."""
         ids, parents, sentences = (np.frombuffer(column, np.int32) for column in self._columns)

@@ -30,7 +30,7 @@ def nodes_of(trees: Trees, structure: str) -> Nodes:
     firsts = np.flatnonzero(opens)
     return Nodes(
         join_runs(pieces, firsts),
-        np.where(governors < 0, -1, (opens.cumsum() - 1)[governors]),
+        np.where(governors < 0, -1, (opens.cumsum(dtype=np.int64) - 1)[governors]),
         syntax.rows_of(trees)[firsts],
         syntax.sentences_of(parents)[firsts],
     )

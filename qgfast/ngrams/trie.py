@@ -17,6 +17,11 @@ NEVER = -99.0
 _FLOATS = ("log_p1", "backoff1", "log_p2", "backoff2", "log_p3")
 
 
+def geometric_means(nodes: Nodes, logs: np.ndarray, texts: int) -> np.ndarray:
+    """Turn the log10 probabilities of nodes into P(t) for each text."""
+    return 10.0 ** (np.bincount(nodes.rows, logs, texts) / np.bincount(nodes.rows, minlength=texts))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NgramModel:
     """An ARPA-style model, in base-10 logs, whose n-grams read grandparent, parent, node.
@@ -57,9 +62,9 @@ class NgramModel:
     def grammaticality(self, trees: Trees, *, sentences: bool) -> np.ndarray:
         """Give P(t) for each text: the geometric mean over its nodes."""
         nodes = nodes_of(trees, self.structure)
-        logs = self.log_probabilities(nodes, sentences=sentences)
-        totals = np.bincount(nodes.rows, logs, len(trees))
-        return 10.0 ** (totals / np.bincount(nodes.rows, minlength=len(trees)))
+        return geometric_means(
+            nodes, self.log_probabilities(nodes, sentences=sentences), len(trees)
+        )
 
     def to_record(self) -> Record:
         names = (*_FLOATS, "offsets1", "offsets2", "nodes2", "nodes3")

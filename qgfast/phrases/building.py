@@ -1,5 +1,6 @@
 """Build the parts of a phrase model from a corpus."""
 
+import warnings
 from numbers import Integral
 from typing import Any
 
@@ -13,7 +14,13 @@ from qgfast.parallel import thread_count, with_progress
 from qgfast.phrases import japanese
 from qgfast.phrases.corpus.contexts import Corpus
 from qgfast.phrases.corpus.index import IndexBuilder
-from qgfast.phrases.corpus.reading import Paths, checked_paths, count_corpus, count_features
+from qgfast.phrases.corpus.reading import (
+    STANDARD_INPUT,
+    Paths,
+    checked_paths,
+    count_corpus,
+    count_features,
+)
 from qgfast.phrases.corpus.vectors import WordVectors
 from qgfast.phrases.parts import PhraseParts, Weights
 from qgfast.phrases.scorers import Options, check_choice, check_number
@@ -30,6 +37,7 @@ def build_parts(
     min_count: int,
     background: Paths | None,
     annotator: StrPath | None,
+    encoding: str | None,
     options: Options,
     n_jobs: int,
     progress: bool,
@@ -39,8 +47,12 @@ def build_parts(
     check_number("min_count", min_count, 1, np.inf, Integral)
     thread_count(n_jobs)
     paths, others = checked_paths(corpus), None if background is None else checked_paths(background)
+    if [*paths, *(others or ())].count(STANDARD_INPUT) > 1:
+        raise InputError("standard input can be read only once; give - once, and files otherwise")
+    reading: dict[str, Any] = {"n_jobs": n_jobs, "progress": progress, "encoding": encoding}
     reader, builder = annotator_for(language, annotator), IndexBuilder()
-    counters = count_corpus(paths, reader, [structure], builder, n_jobs=n_jobs, progress=progress)
+    counters = count_corpus(paths, reader, [structure], builder, **reading)
+    _check_pruning(counters[0].pruned_share(min_count), min_count)
     steps = iter(with_progress(range(3), "n-grams, index, word vectors", progress))
     next(steps)
     ngrams = counters.pop().estimate(order, min_count)
@@ -50,8 +62,18 @@ def build_parts(
     next(steps)
     vectors = WordVectors.of(index)
     next(steps, None)
-    other = others and count_features(others, reader, n_jobs=n_jobs, progress=progress)
+    other = others and count_features(others, reader, **reading)
     return assemble(reader, ngrams, Corpus(index, vectors, other or None), options)
+
+
+def _check_pruning(share: float, min_count: int) -> None:
+    """All pruned nodes are one unknown node, so texts made of them are alike to the model."""
+    remedy = "lower it (--min-count), or give more text"
+    if share == 1:
+        raise InputError(f"min_count is {min_count}, and no word occurs that often; {remedy}")
+    if share > 0.5:
+        problem = f"min_count {min_count} prunes {share:.0%} of the corpus"
+        warnings.warn(f"{problem}, so grammaticality will say little; {remedy}", stacklevel=4)
 
 
 def assemble(annotator: Any, ngrams: NgramModel, corpus: Corpus, options: Options) -> PhraseParts:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
-from qgfast.ngrams.nodes import nodes_of
+from qgfast.explanations.terminal import printable
 from qgfast.phrases.corpus.index import KINDS
 from qgfast.phrases.scorers import Evidence
 from qgfast.phrases.similarity.contextual import Feature
@@ -60,7 +60,7 @@ class PhraseExplanation:
         if self.terms:
             terms = sorted(self.terms.items(), key=lambda term: -abs(term[1]))
             lines += ["log-odds", *(f"  {odds:+10.2f}  {name}" for name, odds in terms if odds)]
-        return "\n".join(lines)
+        return "\n".join(map(printable, lines))
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(str(self))}</pre>"
@@ -73,11 +73,8 @@ class PhraseExplanation:
 def explanation_of(evidence: Evidence, score: float, terms: dict[str, float]) -> PhraseExplanation:
     """Explain a block of one pair."""
     (source,), (target,), options = evidence.sources, evidence.targets, evidence.options
-    found, nodes = (
-        evidence.occurrences,
-        nodes_of(evidence.phrases[[target]], evidence.ngrams.structure),
-    )
-    logs, names = evidence.ngrams.log_probabilities(nodes, sentences=False), list(nodes.names)
+    (nodes, logs), hits = evidence.nodes, evidence.occurrences.hits
+    names = [*nodes.names, None]
     kinds = KINDS if options.features == "har" else [options.features]
     return PhraseExplanation(
         source=evidence.phrases.texts[source],
@@ -87,11 +84,12 @@ def explanation_of(evidence: Evidence, score: float, terms: dict[str, float]) ->
         grammaticality=float(evidence.grammaticality[0]),
         similarity=float(evidence.similarity("model")[0]),
         product=float(evidence.product()[0]),
-        hits=(int(found.hits[source]), int(found.hits[target])),
+        hits=(int(hits[source]), int(hits[target])),
         nodes=[
-            Node(name, names[parent] if parent >= 0 else None, 10**log)
-            for name, parent, log in zip(names, nodes.parents, logs.tolist(), strict=True)
+            Node(nodes.names[i], names[nodes.parents[i]], 10 ** float(logs[i]))
+            for i, row in enumerate(nodes.rows)
+            if row == target
         ],
-        features=[f for kind in kinds for f in found.shared(kind, source, target, _FEATURES_SHOWN)],
+        features=[f for kind in kinds for f in evidence.comparison.shared(kind, _FEATURES_SHOWN)],
         terms=terms,
     )

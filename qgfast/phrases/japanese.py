@@ -22,6 +22,7 @@ SCHEME = "ja-bunsetsu"
 PIPELINE = "ja_ginza"
 # Sudachi refuses more than 49,149 bytes. A character takes up to four.
 LONGEST_TEXT = 12_000
+LONGEST_PIECE = 1_000  # of a corpus line: finding bunsetsu is quadratic in a sentence's length
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LOCK = threading.Lock()  # Sudachi's tokenizer serves one thread at a time
 
@@ -52,11 +53,12 @@ def from_docs(docs: Any) -> Trees:
 
 
 def pieces(lines: Iterable[str]) -> Iterator[str]:
-    """Cut lines that Sudachi would refuse, after a full stop where there is one."""
+    """Cut long lines: after a full stop where there is one, or else after a comma or a space."""
     for line in map(_clean, lines):
         start = 0
-        while len(line) - start > LONGEST_TEXT:
-            end = line.rfind("。", start, start + LONGEST_TEXT) + 1 or start + LONGEST_TEXT
+        while len(line) > (limit := start + LONGEST_PIECE):
+            ends = (line.rfind(mark, start, limit) + 1 for mark in "。．！？、， ")
+            end = next(filter(None, ends), limit)
             yield line[start:end]
             start = end
         yield line[start:]
@@ -116,4 +118,7 @@ def _version() -> str | None:
 def _pipeline() -> Any:
     if _version() is None:
         raise MissingPackageError("Japanese needs GiNZA; run `pip install ginza ja-ginza`")
-    return import_spacy().load(PIPELINE, exclude=["ner", "compound_splitter"])
+    pipeline = import_spacy().load(PIPELINE, exclude=["ner", "compound_splitter"])
+    # We read no clauses, and finding them is cubic in a sentence's commas.
+    pipeline.get_pipe("bunsetu_recognizer").clause_marker_rules = []
+    return pipeline

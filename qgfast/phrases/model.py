@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from qgfast.batches.columns import as_extra, as_labels, new_extra
+from qgfast.batches.columns import as_extra, as_labels, check_fluency_weight, new_extra
 from qgfast.batches.inputs import (
     Batch,
     as_batch,
@@ -27,7 +27,7 @@ from qgfast.phrases.corpus.reading import Paths
 from qgfast.phrases.explanation import PhraseExplanation, explanation_of
 from qgfast.phrases.pairs import visit
 from qgfast.phrases.parts import PhraseParts, Weights
-from qgfast.phrases.scorers import Evidence, Options, check_number, input_names
+from qgfast.phrases.scorers import Evidence, Options, input_names
 from qgfast.phrases.similarity.snippets import SnippetSource
 from qgfast.storage import LIBRARY_VERSION, Record, StrPath, save
 from qgfast.trees.docs import is_doc
@@ -55,13 +55,15 @@ class PhraseModel:
         min_count: int = 1,
         background: Paths | None = None,
         annotator: StrPath | None = None,
+        encoding: str | None = None,
         n_jobs: int = 1,
         progress: bool = False,
         **options: Any,
     ) -> "PhraseModel":
         """Build from plain or gzipped text, a passage a line, or from `.spacy` files.
 
-        `background` is another corpus, for P(f). Other options are those of `with_options`.
+        "-" is standard input, and `background` is another corpus, for P(f). Other options are
+        those of `with_options`.
         """
         snippets = _checked_source(options.pop("snippets", None))
         parts = build_parts(
@@ -72,6 +74,7 @@ class PhraseModel:
             min_count=min_count,
             background=background,
             annotator=annotator,
+            encoding=encoding,
             options=Options().changed(options),
             n_jobs=n_jobs,
             progress=progress,
@@ -131,7 +134,7 @@ class PhraseModel:
         single = is_single(left, right)
         left, right = self._batches([left], [right]) if single else self._batches(left, right)
         columns = as_extra(extra, len(left), self._extra)
-        check_number("fluency_weight", fluency_weight, 0, np.inf)
+        check_fluency_weight(fluency_weight)
         scores = np.full(len(left), np.nan)
 
         def fill(rows: np.ndarray, evidence: Evidence) -> None:

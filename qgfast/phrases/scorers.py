@@ -1,20 +1,22 @@
 """The scorers: what each reads about a pair, and how that becomes a score."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import wraps
 from math import isfinite
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from qgfast.errors import InputError, InputTypeError
 from qgfast.lexicon.lexicon import Lexicon
-from qgfast.ngrams.trie import NgramModel
+from qgfast.ngrams.nodes import Nodes, nodes_of
+from qgfast.ngrams.trie import NgramModel, geometric_means
 from qgfast.phrases.corpus.index import KINDS
 from qgfast.phrases.corpus.vectors import WordVectors
 from qgfast.phrases.similarity.constituents import CONTEXTS, SIMILARITIES, WordPairs
-from qgfast.phrases.similarity.contextual import Occurrences
+from qgfast.phrases.similarity.contextual import Comparison, Occurrences
 from qgfast.trees.trees import Trees
 
 # A weighted scorer is a logistic regression on several inputs; the others are the slides' own.
@@ -23,6 +25,7 @@ SCORERS = (*WEIGHTED, "model", "lin", "skew", "hits")
 FEATURES = (*KINDS, "har")
 _MOST_SNIPPETS = 100_000
 _SMALLEST = 1e-12
+T = TypeVar("T")
 
 
 def check_choice(name: str, value: object, choices: tuple) -> None:
@@ -69,6 +72,19 @@ def input_names(options: Options) -> tuple[str, ...]:
     return SIMILARITIES if options.scorer == "constituents" else (options.scorer,)
 
 
+def _once(method: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Keep a method's result. On Python 3.11 `cached_property` lets only one thread work."""
+    key = f"{method.__name__} result"
+
+    @wraps(method)
+    def kept(self: Any) -> T:
+        if key not in vars(self):
+            vars(self)[key] = method(self)
+        return vars(self)[key]
+
+    return kept
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """A block of pairs, as rows of `phrases`, with all that a scorer may consult."""
@@ -83,12 +99,24 @@ class Evidence:
     options: Options
 
     @property
+    @_once
+    def nodes(self) -> tuple[Nodes, np.ndarray]:
+        """The nodes of all the phrases, and their log10 probabilities."""
+        nodes = nodes_of(self.phrases, self.ngrams.structure)
+        return nodes, self.ngrams.log_probabilities(nodes, sentences=False)
+
+    @property
+    @_once
     def grammaticality(self) -> np.ndarray:
-        return self.ngrams.grammaticality(self.phrases, sentences=False)[self.targets]
+        return geometric_means(*self.nodes, len(self.phrases))[self.targets]
+
+    @property
+    @_once
+    def comparison(self) -> Comparison:
+        return Comparison(self.occurrences, self.sources, self.targets)
 
     def similarity(self, measure: str, features: str | None = None) -> np.ndarray:
-        features = features or self.options.features
-        return self.occurrences.compare(measure, features, self.sources, self.targets)
+        return self.comparison.similarity(measure, features or self.options.features)
 
     def product(self) -> np.ndarray:
         return self.grammaticality**self.options.exponent * self.similarity("model")
@@ -103,9 +131,10 @@ class Evidence:
 
     def columns(self, names: Sequence[str]) -> np.ndarray:
         """Give the inputs that weights apply to, a row for each pair."""
-        inputs = self._inputs()
-        return np.column_stack([inputs[name] for name in names])
+        return np.column_stack([self._inputs[name] for name in names])
 
+    @property
+    @_once
     def _inputs(self) -> dict[str, np.ndarray]:
         scorer = self.options.scorer
         if scorer not in WEIGHTED:

@@ -49,11 +49,12 @@ def test_links_join_bunsetsu_with_their_markers():
 
 
 def test_long_lines_are_cut_without_loss():
-    lines = ["あ" * 30_000, "これは文です。" * 5_000]
+    lines = ["あ" * 3_000, "読み、書く。" * 5_000, "本を読み、あ" * 500]
     pieces = list(japanese.pieces(lines))
     assert "".join(pieces) == "".join(lines)
-    assert max(len(piece.encode()) for piece in pieces) <= 49_149
-    assert all(piece.endswith("。") for piece in pieces[3:])
+    assert max(map(len, pieces)) == japanese.LONGEST_PIECE
+    assert {piece[-1] for piece in pieces[3:-1] if "書" in piece} == {"。"}
+    assert {piece[-1] for piece in pieces[3:-1] if "本" in piece} == {"、"}
 
 
 @pytest.mark.slow
@@ -78,9 +79,9 @@ def test_a_real_build(ginza, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_line_over_the_limit_of_sudachi(ginza, tmp_path):
+def test_a_line_over_the_limit_of_sudachi_with_no_full_stop(ginza, tmp_path):
     (tmp_path / "corpus.txt").write_text(
-        "彼は" + "あ" * 17_000 + "。内容を調べた。", encoding="utf-8"
+        "彼は本を読み、" * 200 + "あ" * 15_000 + "、内容を調べた", encoding="utf-8"
     )
     model = PhraseModel.build(tmp_path / "corpus.txt", language="ja")
     assert model.hits(["調べた"]).tolist() == [1]

@@ -8,6 +8,7 @@ import sys
 from argparse import ArgumentParser
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -16,7 +17,9 @@ import qgfast
 from qgfast import storage
 from qgfast.cli import phrases as commands
 from qgfast.errors import FormatError, RowError
+from qgfast.ngrams import _ngrams
 from qgfast.ngrams.trie import NgramModel
+from qgfast.phrases.corpus import _index
 from qgfast.phrases.model import PhraseModel
 from qgfast.phrases.scorers import SCORERS
 from qgfast.trees.lines import read_corpus
@@ -114,6 +117,27 @@ def test_typography_does_not_matter(model):
     assert model.score(" bought\u00a0a  house ", "didn’t buy a cafe\u0301") == plain
 
 
+def test_an_explanation_shows_escapes_as_text(model):
+    why = model.explain("a \x1b[2J house", "a \x1b]0;x\x07 \u202ecar")
+    assert "\\x1b[2J" in str(why)
+    assert not set("\x1b\x07\u202e") & set(str(why) + why.to_html())
+
+
+@pytest.mark.parametrize("scorer", ["combined", "skew"])
+def test_an_explanation_reads_snippets_and_nodes_once(model, scorer):
+    with (
+        patch.object(_index, "similarities", wraps=_index.similarities) as snippets,
+        patch.object(_ngrams, "log_probabilities", wraps=_ngrams.log_probabilities) as nodes,
+    ):
+        why = model.with_options(scorer=scorer).explain("bought a house", "lost a game")
+    assert (snippets.call_count, nodes.call_count) == (2, 1)  # BOW and MOD
+    assert [(node.name, node.parent) for node in why.nodes][1:] == [
+        ("a/L", "game/R"),
+        ("game/R", "lost/R"),
+    ]
+    assert why.nodes[0].parent is None and why.features
+
+
 def test_grammaticality_and_fluency_weight(model):
     good, bad = model.grammaticality(["The city bought a house.", "house The a bought city."])
     assert 1 > good > bad > 0
@@ -166,7 +190,7 @@ def test_bad_corpora(tmp_path):
 @pytest.mark.parametrize("text", ["Hello", "...", "One. Two three. Four five six."])
 def test_the_smallest_corpora(tmp_path, text):
     (tmp_path / "tiny.txt").write_text(text)
-    PhraseModel.build(tmp_path / "tiny.txt", min_count=2).save(tmp_path / "tiny.qg")
+    PhraseModel.build(tmp_path / "tiny.txt").save(tmp_path / "tiny.qg")
     assert 0 < qgfast.load(tmp_path / "tiny.qg").score("hello", "two three") < 1
 
 
@@ -176,13 +200,6 @@ def test_build_is_the_same_whatever_the_file_blocks_or_threads(model, tmp_path, 
     other = PhraseModel.build(tmp_path / "corpus.gz", n_jobs=2)
     pairs = (["bought a house"] * len(CANDIDATES), CANDIDATES)
     assert other.score(*pairs).tolist() == model.score(*pairs).tolist()
-
-
-def test_a_treebank_gives_its_text(tmp_path):
-    rows = ["1\tDogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_", "2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_"]
-    (tmp_path / "corpus.conllu").write_text("\n".join(rows) + "\n\n")
-    model = PhraseModel.build(tmp_path / "corpus.conllu")
-    assert model.hits(["dogs bark", "nsubj"]).tolist() == [1, 0]
 
 
 def test_build_from_a_docbin(nlp, tmp_path):

@@ -13,6 +13,7 @@ from qgfast.phrases.corpus.features import describe, features_of
 from qgfast.phrases.corpus.index import IndexBuilder
 from qgfast.phrases.corpus.vectors import WordVectors
 from qgfast.phrases.model import PhraseModel
+from qgfast.phrases.similarity.contextual import Comparison
 from qgfast.trees.strings import Strings
 from tests.ngrams.test_ngrams import corpora, sentences
 from tests.phrases.support import CHASE, HUNT, THREE, from_heads, typed
@@ -70,7 +71,7 @@ def test_kernel_matches_its_slow_twin(trees, first, second, kind):
             "skew": exp(-sum(ps[f] * log(ps[f] / (0.99 * pt[f] + 0.01 * ps[f])) for f in s)),
         }
     for measure, value in expected.items():
-        assert found.compare(measure, kind, np.array([0]), np.array([1])) == pytest.approx(value)
+        assert Comparison(found, [0], [1]).similarity(measure, kind) == pytest.approx(value)
 
 
 def test_scores_worked_out_on_paper(three):
@@ -122,7 +123,7 @@ def test_another_corpus_gives_the_prior(tmp_path):
 
 def test_cap_takes_evenly_spaced_snippets():
     corpus = corpus_of(from_heads([[("x", 0), (word, 1)] for word in "abcdef"]))
-    shared = corpus.find(from_heads([[("x", 0)]]), 3).shared("bow", 0, 0, 10)
+    shared = Comparison(corpus.find(from_heads([[("x", 0)]]), 3), [0], [0]).shared("bow", 10)
     assert sorted(feature.expression for feature in shared) == ["a", "c", "e"]
 
 

@@ -14,46 +14,48 @@ from qgfast.phrases import japanese
 from qgfast.phrases.corpus.features import Features, features_of
 from qgfast.phrases.corpus.index import Frequencies, IndexBuilder
 from qgfast.storage import StrPath
-from qgfast.trees.lines import read_corpus
+from qgfast.tables.streams import display_name
+from qgfast.trees.conllu import read_conllu
+from qgfast.trees.lines import corpus_suffix, read_corpus
 from qgfast.trees.trees import Trees
 
 Paths = StrPath | Iterable[StrPath]
+STANDARD_INPUT = "-"
 
 # Characters to a block: a fraction of a second's work in English, some seconds' in Japanese.
 _BLOCK, _JAPANESE_BLOCK = 200_000, 20_000
 
 
 def count_features(
-    paths: Sequence[Path], annotator: Any, *, n_jobs: int, progress: bool
+    paths: Sequence[StrPath], annotator: Any, **options: Any
 ) -> dict[str, Frequencies]:
     builder = IndexBuilder()
-    count_corpus(paths, annotator, [], builder, n_jobs=n_jobs, progress=progress)
+    count_corpus(paths, annotator, [], builder, **options)
     return builder.frequencies()
 
 
-def checked_paths(paths: Paths) -> list[Path]:
+def checked_paths(paths: Paths) -> list[StrPath]:
     """Find every missing file now, not after the others have been parsed."""
     many = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not many:
         raise InputError("no corpus was given; give the paths of one or more text files")
-    found = []
     for path in many:
         if not isinstance(path, str | os.PathLike):
             raise InputTypeError(f"a corpus is given by paths, not by {type(path).__name__}")
-        if not os.path.exists(path) or os.path.isdir(path):
+        if path != STANDARD_INPUT and (not os.path.exists(path) or os.path.isdir(path)):
             raise MissingFileError(f"there is no corpus file at {path}")
-        found.append(Path(path))
-    return found
+    return many
 
 
 def count_corpus(
-    paths: Sequence[Path],
+    paths: Sequence[StrPath],
     annotator: Any,
     structures: Sequence[str],
     index: IndexBuilder | None = None,
     *,
     n_jobs: int,
     progress: bool,
+    encoding: str | None = None,
 ) -> list[NgramCounter]:
     """Count the nodes of each structure, and add the features to `index`."""
 
@@ -62,7 +64,7 @@ def count_corpus(
         return [nodes_of(trees, s) for s in structures], features_of(trees) if index else None
 
     counters = [NgramCounter(structure) for structure in structures]
-    blocks: Iterable[Any] = _blocks(paths, isinstance(annotator, japanese.Ginza))
+    blocks: Iterable[Any] = _blocks(paths, encoding, isinstance(annotator, japanese.Ginza))
     if isinstance(annotator, japanese.Ginza) and thread_count(n_jobs) > 1:
         from joblib import Parallel, delayed  # GiNZA holds the GIL, so it needs processes
 
@@ -74,17 +76,22 @@ def count_corpus(
         if index and features:
             index.add(features)
     if any(counter.alphabet == 0 for counter in counters) or (index and index.is_empty):
-        raise InputError(f"there are no words in {', '.join(map(str, paths))}; give some text")
+        names = ", ".join(map(display_name, paths))
+        raise InputError(f"there are no words in {names}; give some text")
     return counters
 
 
-def _blocks(paths: Sequence[Path], is_japanese: bool) -> Iterator[list[str] | Path]:
+def _blocks(
+    paths: Sequence[StrPath], encoding: str | None, is_japanese: bool
+) -> Iterator[list[str] | Path]:
     """Yield lists of lines, and each parsed file's path as a block of its own."""
     for path in paths:
-        if path.suffix in (".spacy", ".trees"):
-            yield path
+        if corpus_suffix(path) in (".spacy", ".trees"):
+            yield Path(path)
             continue
-        lines = Trees.from_conllu(path).texts if ".conllu" in path.suffixes else read_corpus(path)
+        lines = read_corpus(path, encoding=encoding)
+        if corpus_suffix(path) == ".conllu":
+            lines = (tree.text for tree in read_conllu(path, True, encoding))
         block, size = [], 0
         for line in japanese.pieces(lines) if is_japanese else lines:
             block.append(line)
@@ -101,7 +108,7 @@ def _parse(annotator: Any, block: list[str] | Path) -> Trees:
         if isinstance(block, list):
             return annotator.annotate(block)
         from_docs = japanese.from_docs if annotator.scheme == japanese.SCHEME else Trees.from_docs
-        trees = Trees.load(block) if block.suffix == ".trees" else from_docs(block)
+        trees = Trees.load(block) if corpus_suffix(block) == ".trees" else from_docs(block)
     except RowError as error:
         place = f"{block[error.row][:40]!r}" if isinstance(block, list) else block
         raise InputError(f"cannot use {place} in the corpus: {error.cause}") from error

@@ -36,37 +36,51 @@ class Occurrences:
     priors: Mapping[str, np.ndarray]
     cap: int
 
-    def compare(
-        self, measure: str, kind: str, sources: np.ndarray, targets: np.ndarray
-    ) -> np.ndarray:
-        """Give one of `MEASURES` for pairs of phrases, from BOW, MOD or HAR features."""
-        if kind == "har":
-            return harmonic_mean(*(self.compare(measure, k, sources, targets) for k in KINDS))
-        return self._run(kind, sources, targets, measure == "skew")[0][:, MEASURES.index(measure)]
 
-    def shared(self, kind: str, source: int, target: int, most: int) -> list[Feature]:
-        """List the largest terms of one pair's similarity factor."""
-        _, counts = self._run(kind, np.array([source]), np.array([target]))
+class Comparison:
+    """Pairs of phrases, compared by their features. The snippets are read once for each kind."""
+
+    def __init__(self, found: Occurrences, sources: np.ndarray, targets: np.ndarray) -> None:
+        self._found = found
+        self._pairs = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
+        self._results: dict[tuple[str, bool], tuple[np.ndarray, np.ndarray]] = {}
+
+    def similarity(self, measure: str, kind: str) -> np.ndarray:
+        """Give one of `MEASURES` for each pair, from BOW, MOD or HAR features."""
+        if kind == "har":
+            return harmonic_mean(*(self.similarity(measure, k) for k in KINDS))
+        return self._result(kind, measure == "skew")[0][:, MEASURES.index(measure)]
+
+    def shared(self, kind: str, most: int) -> list[Feature]:
+        """List the largest terms of the last pair's similarity factor."""
+        _, counts = self._result(kind)
         ids = np.flatnonzero(counts.all(axis=0))
         weights = (counts[:, ids] / counts.sum(axis=1, keepdims=True)).prod(axis=0)
-        weights /= self.priors[kind][ids]
+        weights /= self._found.priors[kind][ids]
         features = []
         for at in np.argsort(-weights, kind="stable")[:most]:
-            name = self.index.frequencies[kind].vocabulary.strings[ids[at]]
+            name = self._found.index.frequencies[kind].vocabulary.strings[ids[at]]
             relation, expression = describe(name) if kind == "mod" else ("same sentence", name)
             features.append(Feature(kind, relation, expression, float(weights[at])))
         return features
 
-    def _run(
-        self, kind: str, sources: np.ndarray, targets: np.ndarray, skew: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        index, priors = self.index, self.priors[kind]
+    def _result(self, kind: str, skew: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Give every pair's measures, and the last pair's counts of features."""
+        if (kind, True) in self._results:  # it has the other measures too
+            return self._results[kind, True]
+        if (kind, skew) not in self._results:
+            self._results[kind, skew] = self._read(kind, skew)
+        return self._results[kind, skew]
+
+    def _read(self, kind: str, skew: bool) -> tuple[np.ndarray, np.ndarray]:
+        found = self._found
+        index, priors = found.index, found.priors[kind]
         seen, up = (index.bag, None) if kind == "bow" else (index.down, index.up)
         scratch = np.zeros((4, len(priors) + 1), np.int32)
-        out = np.zeros((len(sources), len(MEASURES)))
-        if len(self.places):
-            corpus = (seen, up, index.parents, self.places, self.spans)
-            _index.similarities(*corpus, sources, targets, self.cap, priors, skew, scratch, out)
+        out = np.zeros((len(self._pairs[0]), len(MEASURES)))
+        if len(found.places):
+            corpus = (seen, up, index.parents, found.places, found.spans)
+            _index.similarities(*corpus, *self._pairs, found.cap, priors, skew, scratch, out)
         return out, scratch[:2]
 
 
