@@ -10,7 +10,7 @@ import numpy as np
 from qgfast.batches.paired import Paired
 from qgfast.experts.calibration import fit_logistic, log_loss
 from qgfast.experts.grammar.grammar import Grammar
-from qgfast.experts.grammar.parameters import Layout
+from qgfast.experts.grammar.parameters import Layout, Tables
 from qgfast.experts.overlap.expert import WEIGHT_COUNT, Overlap, tied_features
 from qgfast.lexicon._pairs import Pairs
 from qgfast.parallel import ordered_map
@@ -67,19 +67,18 @@ def grammar_loss(
     grammar: Grammar, examples: Examples, offsets: np.ndarray | None = None
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """Return the loss with `offsets` added to the log-odds, its gradient, and its slopes."""
+    shifts = np.zeros(len(examples.labels)) if offsets is None else offsets
 
-    def work(block: tuple[slice, Pairs]) -> tuple[float, np.ndarray, np.ndarray]:
+    def work(block: tuple[slice, Pairs]) -> tuple[np.ndarray, Tables]:
         rows, pairs = block
-        log_odds, terms = grammar.score(pairs)
-        log_odds += 0 if offsets is None else offsets[rows]
-        loss, slopes = log_loss(log_odds, examples.labels[rows], examples.weights[rows])
-        return loss, grammar.gradient(pairs, terms, slopes), slopes
+        return grammar.count(pairs, examples.labels[rows], examples.weights[rows], shifts[rows])
 
-    total, gradient, all_slopes = 0.0, np.zeros_like(grammar.theta), []
-    for loss, part, slopes in ordered_map(work, examples.blocks, examples.n_jobs):
-        total, gradient = total + loss, gradient + part
-        all_slopes.append(slopes)
-    return total, gradient, np.concatenate(all_slopes)
+    log_odds, counts = [], Tables(*map(np.zeros_like, grammar.tables))
+    for values, part in ordered_map(work, examples.blocks, examples.n_jobs):
+        log_odds.append(values)
+        counts = Tables(*map(np.add, counts, part))
+    loss, slopes = log_loss(np.concatenate(log_odds), examples.labels, examples.weights)
+    return loss, grammar.layout.gradient(grammar.tables, counts, slopes.sum()), slopes
 
 
 def descend(

@@ -7,6 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qgfast
+from qgfast.batches.inputs import Side
+from qgfast.batches.paired import Paired
+from qgfast.experts.calibration import log_loss
 from qgfast.experts.grammar._grammar import Inference
 from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.grammar.parameters import ABLATIONS, Layout, ablated_relations, check_ablations
@@ -111,17 +114,31 @@ def test_the_base_grammar_sums_to_one(word):
     assert valence.sum() == pytest.approx(1, abs=1e-6)
 
 
-@given(random_trees(6), random_trees(6), st.integers(0, 99), ablations)
+@given(random_trees(9), random_trees(9), st.integers(0, 99), ablations)
 @settings(max_examples=30)
 def test_gradients_match_finite_differences(left, right, seed, ablated):
     grammar, lexicon = setting(seed, ablated)
     pairs = encode(trees(left, right), trees(right, right), lexicon, BASE)
-    slopes = np.array([0.7, -1.3])
-    gradient = grammar.gradient(pairs, grammar.score(pairs)[1], slopes)
+    labels, weights, offsets = np.array([[0.3, 1], [0.7, 1.3], [0, -2]])
+    log_odds, counts = grammar.count(pairs, labels, weights, offsets)
+    assert log_odds == pytest.approx(grammar.log_odds(pairs) + offsets)
+    slopes = log_loss(log_odds, labels, weights)[1]
+    gradient = grammar.layout.gradient(grammar.tables, counts, slopes.sum())
     for step in np.random.default_rng(seed).normal(size=(3, len(gradient))) * 1e-6:
         ahead, behind = (Grammar(grammar.layout, grammar.theta + s) for s in (step, -step))
         difference = slopes @ (ahead.log_odds(pairs) - behind.log_odds(pairs)) / 2
         assert gradient @ step == pytest.approx(difference, rel=1e-5, abs=1e-11)
+
+
+@given(random_trees(12), st.lists(random_trees(12), min_size=2, max_size=4))
+@settings(max_examples=30)
+def test_a_repeated_source_scores_as_it_does_alone(source, targets):
+    grammar, lexicon = setting(1)
+    rows = np.arange(len(targets))
+    repeated, others = Side(trees(source), 0 * rows), Side(trees(*targets), rows)
+    alone = [grammar.log_odds(encode(trees(source), trees(t), lexicon, BASE))[0] for t in targets]
+    for sides in (repeated, others), (others, repeated):
+        assert Paired(*sides, rows, lexicon, BASE).gather(grammar.log_odds).tolist() == alone
 
 
 SHAPES = {

@@ -82,12 +82,16 @@ class Grammar:
         Inference(self.tables, pairs).score(base, self.theta[-1], terms, log_odds)
         return log_odds, terms
 
-    def gradient(self, pairs: Pairs, terms: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-        """Return the gradient of the sum over pairs of `slopes` times the log-odds."""
-        shares = np.exp(terms - np.logaddexp(terms[:, :1], terms[:, 1:]))
-        counts = self._zeros()
-        Inference(self.tables, pairs).count(shares * slopes[:, None, None] * [1, -1], counts)
-        return self.layout.gradient(self.tables, counts, slopes.sum())
+    def count(
+        self, pairs: Pairs, labels: np.ndarray, weights: np.ndarray, offsets: np.ndarray
+    ) -> tuple[np.ndarray, Tables]:
+        """Return the log-odds plus `offsets`, and the counts from which `Layout.gradient` makes
+        the gradient of their weighted log loss."""
+        log_odds, counts = np.empty(pairs.size), self._zeros()
+        given = (offsets + self.theta[-1], labels, weights)
+        columns = np.array([np.broadcast_to(column, pairs.size) for column in given], np.float64)
+        Inference(self.tables, pairs).learn(self.layout.base.log_priors, columns, counts, log_odds)
+        return log_odds, counts
 
     def align(self, pairs: Pairs) -> Iterator[Alignment]:
         for links, posteriors in Inference(self.tables, pairs).align(self._zeros()):
