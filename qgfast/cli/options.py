@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import qgfast
+from qgfast.annotate.cleaning.terms_file import read_terms
 from qgfast.errors import InputError
 from qgfast.jobs import outputs
 
@@ -33,6 +34,12 @@ def add_model(parser: ArgumentParser) -> None:
         const=False,
         help="read markup, entities and spaced punctuation as they are typed",
     )
+    parser.add_argument(
+        "--terms",
+        metavar="FILE",
+        action="append",
+        help="your own terms, one entry a line: `a = b` mean the same; a term alone is protected",
+    )
 
 
 def add_jobs(parser: ArgumentParser) -> None:
@@ -42,7 +49,14 @@ def add_jobs(parser: ArgumentParser) -> None:
 
 
 def load_model(args: Namespace) -> Any:
-    return qgfast.load(args.model, annotator=args.annotator, careful=args.careful, clean=args.clean)
+    model = qgfast.load(
+        args.model, annotator=args.annotator, careful=args.careful, clean=args.clean
+    )
+    for terms in map(read_terms, args.terms or ()):
+        if not isinstance(model, qgfast.Model):
+            raise InputError("only a sentence model takes --terms")
+        model = model.with_terms(same=terms.same, protected=terms.protected)
+    return model
 
 
 def add_output(parser: ArgumentParser) -> None:

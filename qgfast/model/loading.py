@@ -45,6 +45,8 @@ def load(
     if clean is not None:
         cleaner = found.cleaner or Cleaner.current(language_of(found.base.scheme))
         found = replace(found, cleaner=cleaner if clean else None)
+        if clean and not found.checks:  # a link's target leaves the text, so it needs its guard
+            found = replace(found, checks=None)
     return Model(found if careful is None else _with_care(found, careful))
 
 

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from qgfast.annotate.cleaning.terms import Terms
 from qgfast.batches.columns import as_extra, as_labels, check_fluency_weight, new_extra
 from qgfast.batches.inputs import (
     Batch,
@@ -37,6 +38,7 @@ from qgfast.model.honesty import check
 from qgfast.model.long_texts import deciding_opinions, entailment_at_any_length
 from qgfast.model.opinions import Opinions, consult, entailment, same_meaning
 from qgfast.model.parts import Parts
+from qgfast.model.reading import warn_of_foreign_text, with_terms_read
 from qgfast.model.shortlist import Shortlist, shortlist_size
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
@@ -257,6 +259,15 @@ class Model:
         check(model, sides[0].trees[sides[0].rows])
         return model
 
+    def with_terms(self, same: Any = (), protected: Any = ()) -> "Model":
+        """Return a model that knows these terms too, in any case and inflection.
+
+        `same` lists pairs or groups that mean the same. A pair fails if only one of its texts has
+        a `protected` term.
+        """
+        terms = (self._parts.terms or Terms()) | Terms(same, protected)
+        return Model(replace(self._parts, terms=terms))
+
     def save(self, path: StrPath) -> None:
         """Write one file that holds everything, so later releases give the same scores."""
         save(path, "model", self._parts.to_record())
@@ -288,12 +299,16 @@ class Model:
         on_error: str | RowHandler,
         progress: bool = False,
     ) -> Iterator[tuple[int, Paired]]:
-        parts, batches = self._parts, {"the left text": left, "the right text": right}
+        parts, warned = self._parts, False
+        left, right = with_terms_read(parts, left), with_terms_read(parts, right)
+        batches = {"the left text": left, "the right text": right}
         for start, sides, rows in parsed_windows(
             batches, extra, _WINDOW, parts.reader, self.scheme, n_jobs, on_error, progress
         ):
             if len(rows):
-                yield start, Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
+                paired = Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
+                warned = warned or warn_of_foreign_text(parts, paired)
+                yield start, paired
 
     def _scores(
         self,

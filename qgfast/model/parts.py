@@ -10,10 +10,12 @@ from qgfast.annotate.annotators import Annotator
 from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.cleaning.annotator import CleaningAnnotator
 from qgfast.annotate.cleaning.cleaner import Cleaner
+from qgfast.annotate.cleaning.terms import Terms
 from qgfast.annotate.pipeline import SpacyAnnotator
 from qgfast.errors import InputError
 from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.guards.registry import current_guards, make_guards, read_guards
 from qgfast.experts.protocol import Expert, Guard
 from qgfast.experts.registry import read_expert
 from qgfast.lexicon.lexicon import Lexicon
@@ -24,7 +26,7 @@ from qgfast.passages.splitting import Splitter
 from qgfast.storage import Record, Stored, require
 from qgfast.storage.shelf import Shelf, shelve, shipped_as
 from qgfast.storage.upgrades import upgraded
-from qgfast.trees.scheme import ENGLISH_SPACY
+from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.text import normalise_spacing
 from qgfast.vectors.words import WordVectors
 
@@ -45,8 +47,17 @@ class Parts:
     veto_share: float = 0.2  # a vetoed pair's score is at most this share of the threshold
     passages: bool = False  # whether texts of several sentences are compared unit by unit
     cleaner: Cleaner | None = None
+    terms: Terms | None = None
+    checks: tuple[str, ...] | None = None  # the guards that are no experts; by default, today's
 
     def __post_init__(self) -> None:
+        if self.checks is None:
+            object.__setattr__(self, "checks", current_guards(language_of(self.base.scheme)))
+        if self.terms and self.terms.same and not self.annotator:
+            raise InputError(
+                "terms that mean the same are applied while text is annotated, and this model has "
+                "no annotator; load it with annotator='spacy:NAME'"
+            )
         if self.annotator and self.annotator.scheme != self.base.scheme:
             raise InputError(
                 f"the annotator gives trees of scheme {self.annotator.scheme}, but the model "
@@ -70,13 +81,14 @@ class Parts:
     @cached_property
     def reader(self) -> Any:
         """The annotator, behind the cleaning if there is any."""
-        if self.annotator and self.cleaner:
-            return CleaningAnnotator(self.annotator, self.cleaner)
+        if self.annotator and (self.cleaner or self.terms):
+            return CleaningAnnotator(self.annotator, self.cleaner or Cleaner(), self.terms)
         return self.annotator
 
     @cached_property
     def guards(self) -> list[Guard]:
-        return [expert for expert in self.experts if isinstance(expert, Guard)]
+        others = make_guards(self.checks or (), self.lexicon, self.cleaner or Cleaner(), self.terms)
+        return [expert for expert in self.experts if isinstance(expert, Guard)] + others
 
     @property
     def weigher(self) -> Weigher:
@@ -91,7 +103,7 @@ class Parts:
     def as_read(self, texts: list[str]) -> list[str]:
         """Return texts as the verifier reads them."""
         if isinstance(self.reader, CleaningAnnotator):
-            return self.reader.cleaned_all(texts)
+            texts = self.reader.cleaned_all(texts)
         return [normalise_spacing(text).text for text in texts]
 
     def to_record(self, *, beside_shipped: bool = False) -> Record:
@@ -113,6 +125,10 @@ class Parts:
         shared += [self.annotator] if self.annotator else []
         if self.cleaner:
             record.parts["cleaner"] = self.cleaner.to_record()
+        if self.terms:
+            record.parts["terms"] = self.terms.to_record()
+        if self.checks:
+            record.meta["checks"] = list(self.checks)
         if self.cascade:
             record.parts["cascade"] = self.cascade.to_record()
             shared += self.cascade.verifier.shared
@@ -152,6 +168,8 @@ class Parts:
             float(meta["veto_share"]),
             bool(meta["passages"]),
             Cleaner.from_record(record.parts["cleaner"]) if "cleaner" in record.parts else None,
+            terms=Terms.from_record(record.parts["terms"]) if "terms" in record.parts else None,
+            checks=read_guards(meta.get("checks", ())),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

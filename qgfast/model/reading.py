@@ -1,0 +1,44 @@
+"""Apply the user's terms to texts that come parsed, and warn of text that is not English."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from qgfast.batches.inputs import Side
+from qgfast.batches.paired import Paired
+from qgfast.errors import TextWarning
+from qgfast.experts.guards.foreign import ForeignText
+from qgfast.model.parts import Parts
+from qgfast.trees.docs import is_doc
+from qgfast.trees.trees import Trees
+
+
+def with_terms_read(parts: Parts, batch: Any) -> Any:
+    """Parse anew the Docs and trees that hold a term for which another stands."""
+    if not (parts.terms and parts.terms.same):
+        return batch
+    reader = parts.reader
+    if isinstance(batch, list):
+        return [t.text if is_doc(t) and reader.rows_with_terms([t.text]) else t for t in batch]
+    if isinstance(batch, Trees):
+        return reader.with_terms_read(batch) if batch.scheme == reader.scheme else batch
+    used, rows = np.unique(batch.rows, return_inverse=True)
+    return Side(with_terms_read(parts, batch.trees[used]), rows)
+
+
+def warn_of_foreign_text(parts: Parts, paired: Paired) -> bool:
+    """Tell whether there was any to warn of."""
+    for guard in parts.guards:
+        if isinstance(guard, ForeignText) and any(
+            guard.in_trees(side.trees, side.rows[paired.rows]).any()
+            for side in (paired.left, paired.right)
+        ):
+            warnings.warn(
+                "some texts are mostly not English, and this model reads only English, so it fails "
+                "their pairs on any difference; translate them, or train a model in their language",
+                TextWarning,
+                stacklevel=5,
+            )
+            return True
+    return False
