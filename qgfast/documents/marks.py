@@ -14,7 +14,7 @@ PLAIN, REWORDED, MINOR, MAJOR = range(4)
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _RULE_CHARACTERS = " \t\r\n-=_*~|:+`"
-_SEVERE = 0.5
+_SEVERE, _NAMED = 0.5, 3
 _MOST_TOKENS = 5000  # beyond which the words that differ are not sought
 
 
@@ -24,6 +24,14 @@ def reasons(unit: Unit) -> list[Change]:
         return []
     ordered = sorted(unit.changes, key=lambda change: -change.severity)
     return ordered[:1] + [change for change in ordered[1:] if change.severity >= _SEVERE / 2]
+
+
+def named_reasons(unit: Unit) -> list[Change]:
+    """Return the few that are also spelled out. The rest are only marked in the text."""
+    distinct: dict[tuple[str, str, str], Change] = {}
+    for change in reasons(unit):
+        distinct.setdefault((change.kind, change.left_text, change.right_text), change)
+    return [*distinct.values()][:_NAMED]
 
 
 def is_major(unit: Unit, change: Change) -> bool:

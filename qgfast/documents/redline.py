@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
-from qgfast.documents.marks import MAJOR, MINOR, REWORDED, one_line, reasons, runs, shown
+from qgfast.documents.marks import MAJOR, MINOR, REWORDED, named_reasons, one_line, runs, shown
 from qgfast.documents.units import DIFFERENCES, STATUSES, Comparison, Unit
 from qgfast.explanations.parts import Change
 
@@ -28,7 +28,8 @@ def as_page(diff: Comparison) -> str:
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
         f"<title>{_text(diff.left.name)} against {_text(diff.right.name)}: {diff.verdict}</title>"
-        f'</head><body style="margin:0">{as_fragment(diff)}</body></html>\n'
+        "<style>body {margin: 0} @page {margin: 15mm}</style>"
+        f"</head><body>{as_fragment(diff)}</body></html>\n"
     )
 
 
@@ -96,7 +97,7 @@ class _Page:
         why = f'<b class="status">{_SIGNS[unit.status]} {status}</b>'
         if unit.moved:
             why += f"<span>from {diff.left.counted_in} {unit.left_line}</span>"
-        why += "".join(map(_reason, reasons(unit)))
+        why += "".join(map(_reason, named_reasons(unit)))
         if number is None:
             return f'<div class="unit {unit.status}"><div class="why">{why}</div>{cells}</div>\n'
         if 0 < unit.score < 1:
@@ -133,7 +134,7 @@ class _Page:
         return f"{self._diff.right.counted_in} {unit.right_line}"
 
     def _gist(self, unit: Unit) -> str:
-        if changes := reasons(unit):
+        if changes := named_reasons(unit):
             return _reason(changes[0])
         return f"<b>{unit.status}</b> {_excerpt(unit.right_text or unit.left_text)}"
 

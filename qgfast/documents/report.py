@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from qgfast.documents.marks import MAJOR, MINOR, one_line, reasons, runs, shown
+from qgfast.documents.marks import MAJOR, MINOR, named_reasons, one_line, runs, shown
 from qgfast.documents.units import DIFFERENCES, STATUSES, Comparison, Unit
 
 _COLOURS = {"changed": "1;33", "added": "1;32", "removed": "1;31", "moved": "36", "reworded": "2"}
@@ -36,7 +36,7 @@ def _lines(diff: Comparison, unit: Unit, colour: bool) -> Iterator[str]:
     score = f", score {unit.score:.2f}" if 0 < unit.score < 1 else ""
     place = " -> ".join(dict.fromkeys(places))
     yield f"{_painted(status, _COLOURS[unit.status], colour)}, {place}{score}"
-    for change in reasons(unit):
+    for change in named_reasons(unit):
         words = " -> ".join(map(_quoted, (change.left_text, change.right_text)))
         yield f"  {change.kind.replace('_', ' ')}: {words}"
     untouched = unit.status == "moved" and unit.score == 1

@@ -15,10 +15,9 @@ import numpy as np
 from qgfast.passages.likeness import Bag, Weigher
 from qgfast.passages.matching import Cell, heaviest_chain, identical, likely
 
-FIRM = 0.3  # the likeness from which two pieces in one place are versions of each other
+FIRM = 0.35  # the likeness from which two pieces in one place are versions of each other
 _FAINT = 0.1  # from which they may be, if they have few rivals
-_ELSEWHERE = 0.5  # from which they are, wherever they stand
-_MOVE_COST = 0.15
+_ELSEWHERE = 0.45  # from which they are, wherever they stand
 _GAIN = 0.02  # what a bead's likeness must rise by to take in a neighbour
 _CROSSED = 0.15  # the share of a bead, beyond one rare word, that must be found in the next
 _BAND, _FEW, _MOST_WORDS = 8, 4, 160
@@ -60,13 +59,13 @@ class _Aligner:
         for i, j in same:
             self._own(Bead(range(i, i + 1), range(j, j + 1), 1.0, identical=True))
         self._weigh(*(self._free(side, range(size)) for side, size in enumerate(self._sizes)))
-        guesses = likely(*self._bags, FIRM + _MOVE_COST)
+        guesses = likely(*self._bags, _ELSEWHERE)
         skeleton = heaviest_chain(dict.fromkeys(same, 1.0) | guesses)
         self._pair_in_place(skeleton, guesses)
         self._undo_trades(skeleton)
         self._grow()
-        for (i, j), likeness in guesses.items():
-            if likeness >= _ELSEWHERE and not self._owners[0][i] and not self._owners[1][j]:
+        for i, j in guesses:
+            if not self._owners[0][i] and not self._owners[1][j]:
                 self._pair(i, j)
         self._grow()
         self._pair_faint()
@@ -78,7 +77,7 @@ class _Aligner:
         """Chain the pieces near the skeleton. One with a better match elsewhere is held back."""
         prices: tuple[dict[int, float], dict[int, float]] = ({}, {})
         for (i, j), likeness in guesses.items():
-            prices[0][i] = prices[1][j] = (likeness - FIRM - _MOVE_COST) / 2
+            prices[0][i] = prices[1][j] = (likeness - _ELSEWHERE) / 2
         guides = [cell for cell in skeleton if cell in guesses]
         stretches = self._between([cell for cell in skeleton if cell not in guesses])
         for lefts, rights in stretches:
@@ -152,6 +151,17 @@ class _Aligner:
                     merged = self._bead(_spanning(a.left, b.left), _spanning(a.right, b.right))
                     if merged.likeness > min(a.likeness, b.likeness):
                         self._own(merged)
+                        self._shed(merged)
+
+    def _shed(self, bead: Bead) -> None:
+        """Free a piece at a bead's edge if the bead is better without it."""
+        a, b = bead.left, bead.right
+        runs = ((a[1:], b), (a[:-1], b), (a, b[1:]), (a, b[:-1]))
+        best = max((self._bead(*each) for each in runs), key=lambda option: option.likeness)
+        if best.likeness > bead.likeness + _GAIN:
+            for owners, run in zip(self._owners, (a, b), strict=True):
+                owners[run.start : run.stop] = [None] * len(run)
+            self._own(best)
 
     def _in_reading_order(self) -> list[Bead]:
         chain = self._chain()

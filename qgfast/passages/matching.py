@@ -3,39 +3,32 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Hashable, Mapping, Sequence
 
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
 from qgfast.passages.likeness import Bag
 
 Cell = tuple[int, int]  # a left piece and a right piece
 
-_TABLE_BITS = 1 << 28  # what an exact longest common subsequence may take
 _COMMON = 24  # a stem that more pieces have says too little about where to look
 _PROBES, _CANDIDATES = 8, 3
 
 
 def identical(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Cell]:
-    """Pair equal keys one to one, keeping as many as possible in order."""
-    on_left = set(left)
-    numbers = {key: n for n, key in enumerate(dict.fromkeys(k for k in right if k in on_left))}
-    lefts, rights = ([i for i, key in enumerate(keys) if key in numbers] for keys in (left, right))
-    a, b = [numbers[left[i]] for i in lefts], [numbers[right[j]] for j in rights]
-    if len(a) * len(b) <= _TABLE_BITS:
-        edits = Indel.editops(a, b)
-    else:  # this one works in a band, and in linear memory
-        edits = Levenshtein.editops(a, b, score_hint=64)
-    cells = [
-        (lefts[run.a + k], rights[run.b + k])
-        for run in edits.as_matching_blocks()
-        for k in range(run.size)
-    ]
+    """Pair equal keys one to one. Of repeated keys, those pair up that stand in the same place."""
+    if set(left).isdisjoint(right):
+        return []
+    numbers: dict[Hashable, int] = {}
+    a, b = ([numbers.setdefault(key, len(numbers)) for key in keys] for keys in (left, right))
+    # RapidFuzz works in a band, 64 cells at a time, and in linear memory.
+    runs = Levenshtein.editops(a, b, score_hint=64).as_matching_blocks()
+    cells = [(run.a + k, run.b + k) for run in runs for k in range(run.size)]
     taken_left, taken_right = {i for i, _ in cells}, {j for _, j in cells}
-    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-    for j in rights:
+    waiting: dict[int, deque[int]] = defaultdict(deque)
+    for j, key in enumerate(b):
         if j not in taken_right:
-            waiting[right[j]].append(j)
-    rest = (i for i in lefts if i not in taken_left)
-    return cells + [(i, waiting[left[i]].popleft()) for i in rest if waiting[left[i]]]
+            waiting[key].append(j)
+    rest = ((i, key) for i, key in enumerate(a) if i not in taken_left)
+    return cells + [(i, waiting[key].popleft()) for i, key in rest if waiting.get(key)]
 
 
 def likely(left: Mapping[int, Bag], right: Mapping[int, Bag], least: float) -> dict[Cell, float]:

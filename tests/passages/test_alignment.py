@@ -60,13 +60,13 @@ def test_two_values_that_trade_places_are_edits(beads):
     assert found == [([i], [i], False) for i in range(6)]
 
 
-@pytest.mark.parametrize("table_bits", [0, 1 << 28])
-def test_an_edit_among_repeated_lines_moves_nothing(beads, monkeypatch, table_bits):
-    monkeypatch.setattr(matching, "_TABLE_BITS", table_bits)
+def test_an_edit_among_repeated_lines_moves_nothing(beads):
     left = random.Random(0).choices([RENT, KEYS, SMOKE], k=600)
     found = beads(left, [*left[:50], *left[51:400], BINS, *left[400:]])
     assert not any(moved for *_, moved in found)
     assert sum(len(a) != len(b) for a, b, _ in found) == 2
+    edited = [KEYS, KEYS.replace("final", "first"), KEYS, KEYS]
+    assert beads([KEYS] * 4, edited) == [([i], [i], False) for i in range(4)]
 
 
 @pytest.mark.parametrize("vocabulary", [12, 5000])
