@@ -63,7 +63,7 @@ def _diff(args: Namespace) -> int:
     if args.a == args.b == "-":
         raise InputError("only one document can come from standard input; name a file")
     if args.html:
-        check_output(args.html, args.a, args.b, args.model)
+        check_output(args.html, args.a, args.b, args.model, *(args.terms or ()))
     a, b = (read_document(path, args.encoding) for path in (args.a, args.b))
     diff = _model(args).compare(a, b, one_way=args.one_way, n_jobs=args.jobs, progress=True)
     if args.html:

@@ -16,12 +16,11 @@ from qgfast.errors import InputError, InputTypeError
 from qgfast.explanations.parts import Change, Span
 from qgfast.parallel import thread_count, with_progress
 from qgfast.passages.alignment import FIRM, Bead, Pieces, align
-from qgfast.passages.cutting import Cut, words_of
+from qgfast.passages.cutting import Cut, link_targets, words_of
 from qgfast.passages.evidence import Source
 from qgfast.passages.likeness import Weigher
 
 _PAIRS_AT_ONCE = 256
-_LINK = re.compile(r"(?:\]\(|<a href=\")([^\s\")\]<]+)")
 _TICK = re.compile("[\u2610-\u2612\u2705\u2713-\u2718\u274c\u274e\U0001f300-\U0001faff]")
 _WRAPPED_HYPHEN = re.compile(r"-(?<=\w-)[\r\n]+ *")
 _ABOUT_THE_SAME = 0.5  # the coverage from which an unsupported claim alters its evidence
@@ -57,17 +56,18 @@ class _Side:
         ]
 
     def pieces(self) -> Pieces:
-        keys = [(plain, *self.verbatim(range(i, i + 1))) for i, plain in enumerate(self.plain)]
+        keys = [self.key(range(i, i + 1)) for i in range(len(self.cut))]
         return Pieces(keys, lambda i: words_of(self.plain[i]))
 
-    def verbatim(self, run: range) -> tuple[tuple[str, ...], ...]:
-        """Return what cleaning hides from the model: targets of links, and a table's ticks."""
-        links: list[str] = []
-        ticks: list[str] = []
-        for i in run:
-            links += _LINK.findall(self.wordings[i])
-            ticks += _TICK.findall(self.wordings[i]) if self.cut.pieces[i].kind == "row" else []
-        return tuple(links), tuple(ticks)
+    def key(self, run: range) -> tuple[str, ...]:
+        """Return what is equal in two runs that say the same in the same words."""
+        links = [target for i in run for target in link_targets(self.wordings[i])]
+        return " ".join(self.plain[run.start : run.stop]), *links, *self.ticks(run)
+
+    def ticks(self, run: range) -> list[str]:
+        """Cleaning drops pictographs, but in a table they are the content."""
+        rows = (self.wordings[i] for i in run if self.cut.pieces[i].kind == "row")
+        return [tick for row in rows for tick in _TICK.findall(row)]
 
     def has_code(self, run: range) -> bool:
         return any(self.cut.pieces[i].kind == "code" for i in run)
@@ -103,10 +103,7 @@ class Comparer:
         beads = align(left.pieces(), right.pieces(), self.weigher)
         for bead in beads:
             if bead.left and bead.right and not bead.identical:  # perhaps only cut differently
-                a, b = ((" ".join(s.plain[r.start : r.stop]), s.verbatim(r)) for s, r in (
-                    (left, bead.left), (right, bead.right)
-                ))  # fmt: skip
-                bead.identical = a == b
+                bead.identical = left.key(bead.left) == right.key(bead.right)
         asked = [(b.left, b.right) for b in beads if b.left and b.right and not b.identical]
         verdicts = dict(zip(asked, self._judge(left, right, asked), strict=True))
 
@@ -177,11 +174,8 @@ class Comparer:
             found |= {p: Verdict(e.score, e.changes) for p, e in zip(chunk, made, strict=True) if e}
         verdicts = []
         for (a, b), pair, exact in zip(runs, texts, code, strict=True):
-            (links, ticks), (new_links, new_ticks) = left.verbatim(a), right.verbatim(b)
-            if exact or pair not in found or ticks != new_ticks:
+            if exact or pair not in found or left.ticks(a) != right.ticks(b):
                 score, changes = 0.0, [_edit("literal", *pair)]
-            elif (gone := set(links) - set(new_links)) and (new := set(new_links) - set(links)):
-                score, changes = 0.0, [*found[pair].changes, _link(*pair, min(gone), min(new))]
             else:
                 score, changes = found[pair]
             starts = left.body(a), right.body(b)
@@ -220,16 +214,13 @@ def _as_document(given: object, name: str) -> Document:
 
 def _edit(kind: str, a: str, b: str) -> Change:
     """Point at what lies between the words that two texts begin and end with."""
-    start = len(re.sub(r"\w{1,40}$", "", a[max((same := Prefix.similarity(a, b)) - 40, 0) : same]))
-    start += max(same - 40, 0)
-    tail = a[len(a) - Postfix.similarity(a[start:], b[start:]) :]
-    kept = len(re.sub(r"^\w+", "", tail))
+    start = Prefix.similarity(a, b)
+    while start and a[start - 1].isalnum():
+        start -= 1
+    kept = Postfix.similarity(a[start:], b[start:])
+    while kept and a[-kept].isalnum():
+        kept -= 1
     return Change(kind, Span(start, len(a) - kept), Span(start, len(b) - kept), "", "")
-
-
-def _link(a: str, b: str, old: str, new: str) -> Change:
-    spans = (Span(t.rfind(link), t.rfind(link) + len(link)) for t, link in ((a, old), (b, new)))
-    return Change("link", next(spans), next(spans), old, new)
 
 
 def _shifted(change: Change, starts: tuple[int, int], left: Document, right: Document) -> Change:

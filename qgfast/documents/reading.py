@@ -38,7 +38,7 @@ def read_document(path: StrPath, encoding: str | None = None) -> Document:
             raise InputError(f"{name} is {problem}")
     if data.startswith(b"PK\x03\x04") or (suffix == ".docx" and data):
         return read_word(data, name)
-    page = suffix in (".html", ".htm", ".xhtml")
+    page = suffix in (".html", ".htm", ".xhtml") or bool(_PAGE.match(data[:512].decode("latin-1")))
     text = _decoded(data, name, encoding, page)
     return read_html(text, name) if page or _PAGE.match(text) else Document.of_text(text, name)
 

@@ -8,6 +8,7 @@ from qgfast.passages.layout import Block, Numbering, blocks_of, without_block_ta
 from qgfast.passages.sentences import next_sentence, short_parts
 
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W_\u3040-\u30ff\u4e00-\u9fff]+")
+_LINK_TARGET = re.compile(r"""(?:\]\(|\shref\s*=\s*["']?)([^\s"')\]<>]+)""")
 
 
 @dataclass(slots=True)
@@ -57,6 +58,11 @@ class Cut:
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
+
+
+def link_targets(text: str) -> list[str]:
+    """Cleaning keeps only a link's label, so texts that clean alike may still differ in these."""
+    return _LINK_TARGET.findall(text) if "](" in text or "href" in text else []
 
 
 def _pieces(text: str, block: Block, number: int, numbering: Numbering) -> Iterator[Piece]:

@@ -11,6 +11,7 @@ from qgfast.batches.paired import Paired
 from qgfast.explanations.explanation import Explanation
 from qgfast.explanations.parts import Change, Link, Span
 from qgfast.passages.alignment import Pieces, align
+from qgfast.passages.cutting import link_targets
 from qgfast.passages.excerpts import Excerpt, Passage, root_counts, trees_of
 from qgfast.passages.likeness import Weigher
 from qgfast.trees.tokens import Tree
@@ -110,6 +111,9 @@ class Splitter:
         assert self.weigher
         row = paired.rows[position]
         a, b = (Passage(side.trees, int(side.rows[row])) for side in (paired.left, paired.right))
+        old, new = (set(link_targets(passage.text)) for passage in (a, b))
+        if old - new and new - old:
+            return None  # excerpts hold no links, and the guard that fails this pair must see them
         # Aligning in one order, whichever text came first, keeps the score symmetric.
         step = 1 if a.keys <= b.keys else -1
         first, second = (a, b)[::step]

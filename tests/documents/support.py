@@ -7,6 +7,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 import qgfast
+from qgfast.annotate.cleaning.cleaner import Cleaner
 
 DATA = Path(__file__).parents[2] / "data"
 DIFFERENCES = ("changed", "added", "removed")
@@ -60,8 +61,9 @@ def marked(diff, document):
 
 
 def by_units(model):
-    """Return a model that scores several sentences unit by unit, as new ones do."""
-    return qgfast.Model(replace(model._parts, passages=True))
+    """Return a model with the settings of a new one, which scores long texts unit by unit."""
+    cleaner = model._parts.cleaner or Cleaner.current()
+    return qgfast.Model(replace(model._parts, passages=True, cleaner=cleaner, checks=None))
 
 
 _FRAGMENTS = [

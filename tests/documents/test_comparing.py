@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 import qgfast
-from tests.documents.support import DATA, labelled, messy_texts, overlapping
+from tests.documents.support import DATA, by_units, labelled, messy_texts, overlapping
 
 OLD = """# Lease
 
@@ -77,16 +77,22 @@ def test_numbering_and_layout_are_no_change(model, a, b):
     ("a", "b", "words"),
     [
         ("```\nretries = low\n```", "```\nretries = lower\n```", ("low", "lower")),
-        ("See [the terms](a/old).", "See [the terms](a/new).", ("a/old", "a/new")),
         ("| Daily backups | ✅ |", "| Daily backups | ❌ |", ("✅", "❌")),
         ("Key " + "(" * 2000 + "x", "Key " + "(" * 2000 + "y", ("x", "y")),
     ],
-    ids=["code", "link", "tick", "overlong"],
+    ids=["code", "tick", "overlong"],
 )
 def test_what_the_model_cannot_judge_must_match(model, a, b, words):
     (unit,) = (unit for unit in model.compare(a, b).units if unit.status != "equal")
     assert unit.status == "changed"
     assert words in [(change.left_text, change.right_text) for change in unit.changes]
+
+
+def test_a_link_that_leads_elsewhere_is_a_change(model):
+    a, b = (f"{OLD * 2}\nSee [the terms]({target}) first." for target in ("a/old", "a/new"))
+    model = by_units(model)
+    assert "link" in [change.kind for change in model.compare(a, b).units[-1].changes]
+    assert model.score(a, b) < model.threshold
 
 
 def test_an_empty_document_lacks_everything(model):

@@ -56,6 +56,12 @@ def test_scores_are_symmetric_and_independent_of_the_batch(model):
     assert experts["grammar"].tolist() == [model.explain(*p).experts["grammar"] for p in PAIRS]
 
 
+@pytest.mark.parametrize("form", ["<p>{}</p>", "**{}**", "[{}](a/b)", "- {}\n", "\u200b{}&nbsp;"])
+def test_markup_around_several_sentences_changes_nothing(model, form):
+    a, b = PAIRS[5]
+    assert model.score(form.format(a), b) == model.score(a, b)
+
+
 def test_bad_rows_keep_their_places(model):
     scores = model.score(
         [None, PAIRS[0][0], "a. " * 1025], [ROSE, PAIRS[0][1], ROSE], on_error="nan"
