@@ -1,11 +1,11 @@
 """The FILE argument and the flags that say how to read it."""
 
-import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from typing import Any
 
-from qgfast.tables.pairs import TextPairs, read_pairs
+from qgfast.cli.messages import say
+from qgfast.tables.pairs import TextPairs, read_whole
 from qgfast.tables.table import INPUT_FORMATS, QUOTINGS, ReadOptions
 
 
@@ -24,6 +24,8 @@ def add_input(parser: ArgumentParser, *, labels: bool = True) -> None:
     add("--group", metavar="COLUMN", help="the column that tells which rows belong together")
     add("--source", metavar="FILE", help="the source texts, when FILE holds only candidates")
     add("--key", metavar="COLUMN", help="the column that joins FILE to a table of sources")
+    add("--per-source", type=int, metavar="N", help="FILE has N lines for each line of --source")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first that has cells)")
     add("--input-format", choices=INPUT_FORMATS)
     add("--delimiter", type=_character, metavar="CHAR", help="such as ';' or tab")
     add("--quoting", choices=QUOTINGS, help="none: quotes are ordinary characters")
@@ -41,10 +43,12 @@ def read_options(args: Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names} | {"format": args.input_format}
 
 
-def read_input(args: Namespace) -> TextPairs:
-    """Read FILE, and say on standard error how it was read."""
-    pairs = read_pairs(args.file, **read_options(args))
-    print(f"{len(pairs):,} pairs from {pairs.description}", file=sys.stderr)
+def read_input(args: Namespace, path: str | None = None) -> TextPairs:
+    """Read FILE, or another file like it, and say on standard error how it was read."""
+    options = ReadOptions(**read_options(args))
+    pairs = read_whole(path or args.file, options, say, "choose another column with --label")
+    for line in f"{len(pairs):,} pairs from {pairs.description}".split("\n"):
+        say(line)
     return pairs
 
 

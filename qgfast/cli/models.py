@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import qgfast
-from qgfast.cli.files import add_input, read_input, read_options
+from qgfast.cli.files import add_input, read_input
 from qgfast.cli.options import add_jobs, add_model, add_output, check_output, load_model
 from qgfast.errors import InputError, RowError
 from qgfast.experts.grammar.parameters import ABLATIONS
@@ -79,7 +79,7 @@ def _extra(pairs: TextPairs, args: Namespace) -> dict[str, Any]:
 def _train(args: Namespace) -> None:
     check_output(args.output, args.file, args.dev, args.lexicon, args.base_grammar)
     pairs = read_input(args)
-    dev = args.dev and _labelled(qgfast.read_pairs(args.dev, **read_options(args)))
+    dev = args.dev and _labelled(read_input(args, args.dev))
     names = ("recipe", "annotator", "penalty", "ablate", "lexicon", "base_grammar", "seed")
     options = {name: getattr(args, name) for name in names}
     with naming_lines(pairs):

@@ -1,15 +1,21 @@
 """The `score` and `rank` commands."""
 
-import sys
+import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from qgfast.cli.files import add_input, read_options
+from qgfast.cli.messages import say
 from qgfast.cli.options import add_jobs, add_model
+from qgfast.errors import InputError
 from qgfast.jobs.journal import Progress
+from qgfast.jobs.outputs import check_output, is_file_output, names_folder
 from qgfast.jobs.ranking import rank
 from qgfast.jobs.running import Job
 from qgfast.jobs.scoring import score
+from qgfast.jobs.summary import as_lines
 from qgfast.tables.table import ReadOptions
 from qgfast.tables.writing import OUTPUT_FORMATS, WriteOptions
 
@@ -19,6 +25,9 @@ SOME_ROWS_FAILED = 3
 def register(commands: Any) -> None:
     summary = "add a score to every row of a file, or of a folder of files"
     parser = commands.add_parser("score", help=summary, description=summary)
+    add = parser.add_argument
+    add("--entails", action="store_true", help="score whether left supports all that right says")
+    add("--summary", metavar="FILE", help="write the corpus's summary as JSON, or - to print it")
     _add_shared(parser, OUTPUT_FORMATS)
     parser.set_defaults(run=_score)
 
@@ -26,6 +35,8 @@ def register(commands: Any) -> None:
     parser = commands.add_parser("rank", help=summary, description=summary)
     add = parser.add_argument
     add("--top-k", type=int, metavar="K", help="keep the best K of each source")
+    add("--min-score", type=float, metavar="P", help="leave out candidates that score less")
+    add("--diversity", type=float, default=0, metavar="D", help="from 0 to 1: prefer new wording")
     add("--fluency-weight", type=float, default=0, metavar="W", help="also weigh grammaticality")
     add("--id", metavar="COLUMN", help="the candidates' ids in a TREC run (default: row numbers)")
     _add_shared(parser, (*OUTPUT_FORMATS, "trec"))
@@ -34,10 +45,10 @@ def register(commands: Any) -> None:
 
 def _add_shared(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
     add = parser.add_argument
-    add("-o", "--output", metavar="OUT", help="the file to write (default: standard output)")
+    add("-o", "--output", metavar="OUT", help="a file, or FOLDER/ (default: standard output)")
     add("--format", choices=formats, help="of the output (default: by OUT's name, else tsv)")
     add("--spreadsheet", action="store_true", help="write CSV in which no cell runs as a formula")
-    add("--explain", action="store_true", help="add the kinds of change and the word alignment")
+    add("--explain", action="store_true", help="add the changes, the tokens and their alignment")
     add(
         "--extra",
         action="append",
@@ -55,25 +66,53 @@ def _add_shared(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
 
 
 def _score(args: Namespace) -> int:
-    return _summarise(score(_job(args), _report))
+    counted = args.explain or args.summary is not None
+    job = _job(args, entails=args.entails, count_changes=counted)
+    if args.summary is not None:
+        _check_summary(args)
+    progress, summary = score(job, say)
+    status = _summarise(progress)
+    for line in as_lines(summary):
+        say(line)
+    if args.summary == "-":
+        print(json.dumps(summary))
+    elif args.summary is not None:
+        Path(args.summary).write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
+    return status
+
+
+def _check_summary(args: Namespace) -> None:
+    places = [Path(path or "-").resolve() for path in (args.summary, args.output)]
+    if places[0] == places[1] and (args.summary == "-" or is_file_output(args.summary)):
+        raise InputError("the rows and the summary would go to one place; change -o or --summary")
+    check_output(args.summary, [path for path in (args.file, args.source, args.model) if path])
 
 
 def _rank(args: Namespace) -> int:
-    job = _job(args, top_k=args.top_k, fluency_weight=args.fluency_weight, id_column=args.id)
-    return _summarise(rank(job, _report))
+    names = ("top_k", "min_score", "diversity", "fluency_weight")
+    job = _job(args, id_column=args.id, **{name: getattr(args, name) for name in names})
+    return _summarise(rank(job, say))
 
 
-def _job(args: Namespace, **ranking: Any) -> Job:
-    bare = args.quoting == "none"
+def _writing(args: Namespace) -> WriteOptions:
+    folder = names_folder(args.output)
+    if folder and args.format not in (None, "parquet"):
+        raise InputError(f"{args.output} is a folder, which takes Parquet; give -o a file's name")
+    format, bare = "parquet" if folder else args.format, args.quoting == "none"
+    writing = WriteOptions.choose(args.output, format, spreadsheet=args.spreadsheet, bare=bare)
+    return replace(writing, folder=True, gzipped=False) if folder else writing
+
+
+def _job(args: Namespace, **own: Any) -> Job:
     return Job(
         path=args.file,
         reading=ReadOptions(**read_options(args)),
         output=args.output,
-        writing=WriteOptions.choose(
-            args.output, args.format, spreadsheet=args.spreadsheet, bare=bare
-        ),
+        writing=_writing(args),
         model=args.model,
         annotator=args.annotator,
+        careful=args.careful,
+        clean=args.clean,
         extra=args.extra,
         explain=args.explain,
         resume=args.resume,
@@ -81,19 +120,15 @@ def _job(args: Namespace, **ranking: Any) -> Job:
         n_jobs=args.jobs,
         engine=args.engine,
         address=args.address,
-        **ranking,
+        **own,
     )
-
-
-def _report(note: str) -> None:
-    print(note, file=sys.stderr)
 
 
 def _summarise(progress: Progress) -> int:
     if not progress.failed:
-        _report(f"scored {progress.rows:,} row{'s' * (progress.rows != 1)}")
+        say(f"scored {progress.rows:,} row{'s' * (progress.rows != 1)}")
         return 0
-    _report(
+    say(
         f"{progress.failed:,} of {progress.rows:,} rows could not be scored (see `error`). "
         f"The first: {progress.first_error}"
     )

@@ -4,14 +4,16 @@ import logging
 import os
 import pickle
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from qgfast.errors import Error, InputError, MissingPackageError
-from qgfast.jobs.batches import Piece, Position, Result, Work, cut
+from qgfast.jobs.batches import Result
 from qgfast.parallel import thread_count
 
 # A Ray row holds a whole pickled batch, and a block about one row, so actors share even one file.
@@ -19,51 +21,48 @@ _BLOCK_BYTES = 128 << 10
 _ACTORS_PER_READER = 8
 
 Block = dict[str, np.ndarray]
+Reader = Callable[[], Iterator[Any]]  # of batches
 
 
 def map_on_ray(
-    work: Work, parts: list[tuple[Piece, Position]], address: str | None, n_jobs: int
+    ray: Any, work: Any, readers: Sequence[Reader], address: str | None, n_jobs: int
 ) -> Iterator[Result]:
     """Yield the result of every batch, in order. Ray redoes the batches of a worker that dies."""
-    if not parts:
-        return
-    with _connected(address, n_jobs) as ray:
-        cores = int(ray.cluster_resources().get("CPU", 1)) if n_jobs == -1 else n_jobs
-        if address is None:
-            actors = ray.data.ActorPoolStrategy(size=cores)
-        else:  # a cluster may be busy, or may grow
-            actors = ray.data.ActorPoolStrategy(
-                min_size=1, max_size=None if n_jobs == -1 else cores
-            )
-        dataset = (
-            ray.data.from_items(
-                [pickle.dumps(part) for part in parts], override_num_blocks=len(parts)
-            )
-            # Readers reserve no core, or the actors would leave them none on a small machine.
-            .map_batches(
-                _read,
-                compute=ray.data.TaskPoolStrategy(size=1 + cores // _ACTORS_PER_READER),
-                num_cpus=0,
-            )
-            .map_batches(
-                _Worker,
-                fn_constructor_args=[work, work.scorer.model.signature],
-                compute=actors,
-                num_cpus=1,
-            )
+    cores = int(ray.cluster_resources().get("CPU", 1)) if n_jobs == -1 else n_jobs
+    if address is None:
+        actors = ray.data.ActorPoolStrategy(size=cores)
+    else:  # a cluster may be busy, or may grow
+        actors = ray.data.ActorPoolStrategy(min_size=1, max_size=None if n_jobs == -1 else cores)
+    dataset = (
+        ray.data.from_items(list(map(pickle.dumps, readers)), override_num_blocks=len(readers))
+        # Readers reserve no core, or the actors would leave them none on a small machine.
+        .map_batches(
+            _read,
+            compute=ray.data.TaskPoolStrategy(size=1 + cores // _ACTORS_PER_READER),
+            num_cpus=0,
         )
-        try:
-            for block in dataset.iter_batches(batch_size=None):
-                for result in _unpack(block):
-                    if isinstance(result, Exception):
-                        raise result
-                    yield result
-        except ray.exceptions.RayError as error:
-            raise OSError(f"the Ray job failed: {error}") from error
+        .map_batches(
+            _Worker,
+            fn_constructor_args=[work, work.scorer.model.signature],
+            compute=actors,
+            num_cpus=1,
+        )
+    )
+    for block in dataset.iter_batches(batch_size=None):
+        for result, cautions in _unpack(block):
+            for caution in cautions:
+                warnings.warn(caution, stacklevel=1)
+            yield _raised(result)
+
+
+def call_all(ray: Any, calls: Sequence[Callable[[], Any]]) -> list[Any]:
+    """Make each call in a task of its own, which Ray repeats if its worker dies."""
+    task = ray.remote(_attempt)
+    return list(map(_raised, ray.get([task.remote(call) for call in calls])))
 
 
 @contextmanager
-def _connected(address: str | None, n_jobs: int) -> Iterator[Any]:
+def connected(address: str | None, n_jobs: int) -> Iterator[Any]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     try:
@@ -91,6 +90,8 @@ def _connected(address: str | None, n_jobs: int) -> Iterator[Any]:
             context.execution_options.preserve_order = True
             context.target_max_block_size = _BLOCK_BYTES
             yield ray
+        except ray.exceptions.RayError as error:
+            raise OSError(f"the Ray job failed: {error}") from error
         finally:
             ray.shutdown()
 
@@ -103,24 +104,39 @@ def _unpack(block: Block) -> Iterator[Any]:
     return map(pickle.loads, block.get("item", ()))
 
 
-def _read(block: Block) -> Iterator[Block]:
+def _attempt(call: Callable[[], Any]) -> Any:
     """Errors travel as values, to reach the user in their turn and without Ray's traceback."""
     try:
-        for part in _unpack(block):
-            yield from map(_pack, cut(*part))
+        return call()
+    except (Error, OSError) as error:
+        return error
+
+
+def _raised(value: Any) -> Any:
+    if isinstance(value, Exception):
+        raise value
+    return value
+
+
+def _read(block: Block) -> Iterator[Block]:
+    try:
+        for reader in _unpack(block):
+            yield from map(_pack, reader())
     except (Error, OSError) as error:
         yield _pack(error)
 
 
 class _Worker:
-    def __init__(self, work: Work, signature: str) -> None:
+    def __init__(self, work: Any, signature: str) -> None:
         self._work, self._signature = work, signature
 
     def __call__(self, block: Block) -> Iterator[Block]:
-        try:
-            if self._work.scorer.model.signature != self._signature:
-                raise InputError("a worker has another model or qgfast release; install the same")
-            for batch in _unpack(block):
-                yield _pack(batch if isinstance(batch, Exception) else self._work(batch))
-        except (Error, OSError) as error:
-            yield _pack(error)
+        for batch in _unpack(block):
+            with warnings.catch_warnings(record=True) as caught:
+                result = _attempt(partial(self._do, batch))
+            yield _pack((result, [caution.message for caution in caught]))
+
+    def _do(self, batch: Any) -> Result:
+        if self._work.scorer.model.signature != self._signature:
+            raise InputError("a worker has another model or qgfast release; install the same")
+        return self._work(_raised(batch))

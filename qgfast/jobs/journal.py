@@ -1,14 +1,16 @@
 """What an unfinished job keeps on disk, so that it can go on where it stopped."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from qgfast.errors import InputError
 from qgfast.jobs.batches import Position, Result
+from qgfast.jobs.summary import Tally
 
 
 @dataclass
@@ -19,9 +21,9 @@ class Progress:
     row: int = 0
     size: int = 0
     rows: int = 0
-    groups: int = 0
     failed: int = 0
     first_error: str | None = None
+    tally: Tally = field(default_factory=Tally)
 
     @property
     def position(self) -> Position:
@@ -35,6 +37,8 @@ class Progress:
         self.rows += result.rows
         self.failed += result.failed
         self.first_error = self.first_error or result.first_error
+        if result.tally:
+            self.tally.add(result.tally)
 
 
 class Journal:
@@ -44,6 +48,8 @@ class Journal:
         self.folder = folder
         self.output = folder / "output"
         self.converted = folder / "converted"
+        self.parts = folder / "parts"
+        self.replaced = folder / "replaced"
         self.spool = folder / "spool"
         self._file = folder / "journal"
         folder.mkdir(exist_ok=True)
@@ -74,12 +80,13 @@ class Journal:
         saved = self.database.execute("SELECT identity, progress FROM job").fetchone()
         if saved is None:
             return None
-        before, progress = json.loads(saved[0]), Progress(**json.loads(saved[1]))
+        before, done = map(json.loads, saved)
         if changed := [part for part, value in identity.items() if before.get(part) != value]:
             raise InputError(
                 f"cannot resume: the {' and the '.join(changed)} changed since the job in "
                 f"{self.folder} began; undo that, or leave out --resume to start again"
             )
+        progress = Progress(**done | {"tally": Tally(**done.get("tally", {}))})
         intact = self.output.exists() and self.output.stat().st_size >= progress.size
         return progress if intact else None
 
@@ -108,5 +115,7 @@ class Journal:
             self.folder.rmdir()
 
     def _remove_files(self) -> None:
-        for path in (self.output, self.converted, self.spool):
+        for path in (self.output, self.converted, self.spool, self.parts, self.replaced):
+            if path.is_dir():
+                shutil.rmtree(path)
             path.unlink(missing_ok=True)

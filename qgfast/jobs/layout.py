@@ -5,6 +5,7 @@ from typing import Any
 
 from qgfast.jobs.batches import Item
 from qgfast.jobs.inputs import Inputs
+from qgfast.tables.jsonl import INEXACT
 from qgfast.tables.table import Report, unused_name
 from qgfast.tables.writing import WriteOptions, require_known
 
@@ -20,10 +21,17 @@ class RowLayout:
         self._renamed = {name: unused_name(f"input_{name}", inputs.columns) for name in added}
         for name in filter(self._renamed.__contains__, inputs.columns):
             report(f"the input's column {name!r} is written as {self._renamed[name]!r}")
-        types = self._rename(inputs.types) | {name: _TYPES.get(name, "string") for name in added}
+        schema = inputs.schema.renamed(self._renamed)
+        types = schema.types | {name: _TYPES.get(name, "string") for name in added}
+        for name, kind in types.items() if options.format == "parquet" else ():
+            if isinstance(kind, str) and kind == INEXACT:
+                report(
+                    f"column {name!r} mixes fractions with whole numbers too large for a float, "
+                    "so it is written as text"
+                )
         self._columns = list(types)
         self._open_ended = inputs.open_ended
-        self.encoder = options.encoder(self._columns, types)
+        self.encoder = options.encoder(self._columns, types, schema.metadata)
 
     def __call__(self, items: list[Item], added: list[dict[str, Any]]) -> bytes:
         apart = self._renamed.keys().isdisjoint

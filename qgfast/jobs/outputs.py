@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import shutil
 import stat
 import sys
@@ -13,19 +14,30 @@ from pathlib import Path
 from typing import IO, Any
 
 from qgfast.errors import InputError, MissingFileError
+from qgfast.explanations.terminal import printable
+from qgfast.jobs.batches import Position
 from qgfast.jobs.journal import Journal, Progress
 from qgfast.storage import StrPath
 from qgfast.tables.parquet import write_parquet
 from qgfast.tables.streams import is_stream
 from qgfast.tables.table import Report
-from qgfast.tables.writing import WriteOptions
+from qgfast.tables.writing import PartWriter, WriteOptions
+
+_PART = re.compile(r"part-\d{6}-\d{12}(-\d{6})?\.parquet")
+_CELL = re.compile(r"[^\t\n]+")
 
 
 def is_file_output(path: StrPath | None) -> bool:
     return path is not None and not is_stream(path) and Path(path).parent != Path("/dev")
 
 
-def check_output(path: StrPath | None, protected: Sequence[StrPath]) -> None:
+def names_folder(path: StrPath | None) -> bool:
+    return path is not None and os.fspath(path).endswith(("/", os.sep))
+
+
+def check_output(
+    path: StrPath | None, protected: Sequence[StrPath], *, folder: bool = False
+) -> None:
     """Refuse an output that cannot be written, or that would spoil something being read."""
     name = "standard output" if path in (None, "-") else path
     target = _status(sys.stdout if path in (None, "-") else path)
@@ -36,7 +48,12 @@ def check_output(path: StrPath | None, protected: Sequence[StrPath]) -> None:
     if path is None or not is_file_output(path):
         return
     final = Path(path).resolve()
-    if final.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+    if folder:
+        if final.is_file() or not all(_PART.fullmatch(part.name) for part in final.glob("*")):
+            raise InputError(f"{path} holds something other than an earlier result; choose another")
+        if any(Path(other).resolve().is_relative_to(final) for other in protected):
+            raise InputError(f"{path} holds an input of this job; choose another output")
+    elif final.is_dir() or names_folder(path):
         raise InputError(f"{path} is a folder; give -o the name of a file")
     if not final.parent.is_dir():
         raise MissingFileError(f"cannot write {path}: the folder {final.parent} does not exist")
@@ -59,11 +76,12 @@ def _work_folder(final: Path) -> Path:
 
 
 def _convert(stream: Path, file: IO[bytes], options: WriteOptions) -> None:
-    if options.gzipped:
-        with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
-            write_parquet(stream, packed)  # type: ignore[arg-type]
-    else:
-        write_parquet(stream, file)
+    with stream.open("rb") as parts:
+        if options.gzipped:
+            with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed:
+                write_parquet(parts, packed)  # type: ignore[arg-type]
+        else:
+            write_parquet(parts, file)
 
 
 class FileOutput:
@@ -96,6 +114,15 @@ class FileOutput:
         stack.callback(self._leave)
         self._file.truncate(self.progress.size)
 
+    def begin(self, header: bytes) -> PartWriter | None:
+        """Write the header, unless an earlier run did. For a folder, return its parts' writer."""
+        if not self.progress.size:
+            self.write(header)
+        if not self._options.folder:
+            return None
+        self.journal.parts.mkdir(exist_ok=True)
+        return PartWriter(self.journal.parts, header)
+
     def write(self, data: bytes) -> None:
         self._file.write(data)
 
@@ -110,7 +137,9 @@ class FileOutput:
         self._sync(self._file)
         self._file.close()
         complete = self.journal.output
-        if self._options.format == "parquet":
+        if self._options.folder:
+            complete = self._complete_folder()
+        elif self._options.format == "parquet":
             complete = self.journal.converted
             with complete.open("wb") as file:
                 _convert(self.journal.output, file, self._options)
@@ -119,6 +148,18 @@ class FileOutput:
             shutil.copymode(self._final, complete)
         complete.replace(self._final)
         self._finished = True
+
+    def _complete_folder(self) -> Path:
+        parts = self.journal.parts
+        for unfinished in parts.glob(".*"):
+            unfinished.unlink()
+        if not any(parts.iterdir()):  # so that readers still find the columns
+            PartWriter(parts, self.journal.output.read_bytes())(Position().name, b"")
+        if self._final.exists():
+            check_output(self._final, [], folder=True)
+            shutil.rmtree(self.journal.replaced, ignore_errors=True)
+            self._final.replace(self.journal.replaced)
+        return parts
 
     def _leave(self) -> None:
         with suppress(OSError):  # a full disk refuses the last bytes again
@@ -146,6 +187,7 @@ class StreamOutput:
         if self._stream.isatty() and options.format == "parquet":
             raise InputError("Parquet is binary; give -o FILE, or redirect standard output")
         self._file = self._stream
+        self._shown = self._stream.isatty() and not options.gzipped
         if options.format == "parquet":
             self._file = stack.enter_context(self.journal.output.open("wb"))
 
@@ -156,7 +198,12 @@ class StreamOutput:
         self._stack.callback(journal.close)
         return journal
 
+    def begin(self, header: bytes) -> None:
+        self.write(header)
+
     def write(self, data: bytes) -> None:
+        if self._shown:  # a terminal would obey the escape sequences in a cell
+            data = _CELL.sub(lambda cell: printable(cell[0]), data.decode()).encode()
         self._file.write(data)
         self._file.flush()
 

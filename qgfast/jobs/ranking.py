@@ -1,19 +1,30 @@
 """Rank files of any size: group the rows on disk, then score and write group by group."""
 
-from collections.abc import Iterator
+import math
+import pickle
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
+from qgfast.batches.ranking import check_ranking
 from qgfast.errors import InputError
 from qgfast.jobs import spool
-from qgfast.jobs.batches import BATCH_CHARACTERS, BATCH_ROWS
+from qgfast.jobs.batches import Result, Size, new_cells, remaining
 from qgfast.jobs.inputs import Inputs
 from qgfast.jobs.journal import Progress
 from qgfast.jobs.layout import RowLayout
-from qgfast.jobs.running import Job, started
-from qgfast.jobs.standings import Placed, Standings, pack_results
+from qgfast.jobs.running import Job, Run, started
+from qgfast.jobs.scorer import Scorer
+from qgfast.jobs.standings import Order, Placed, Scored, Standings
+from qgfast.jobs.trec import trec_rows
 from qgfast.tables.columns import find_column, plain_name
 from qgfast.tables.table import Report
-from qgfast.tables.writing import TREC_COLUMNS
+from qgfast.tables.writing import PartWriter
 
 _DOCUMENT_IDS = ("docid", "docno", "candidateid", "pid")
 
@@ -22,46 +33,108 @@ def rank(job: Job, report: Report) -> Progress:
     """Write each source's rows best first, with the sources in order of first appearance."""
     if job.top_k is not None and job.top_k < 1:
         raise InputError(f"--top-k is {job.top_k}; give a whole number from 1 up")
-    with started(job, "rank", report) as run:
-        layout = RowLayout(
-            run.inputs, ["score", "rank", *run.scorer.columns[1:]], job.writing, report
-        )
+    check_ranking(job.top_k, job.min_score, job.diversity)
+    with started(job, "rank", report) as run, run.engine():
+        run.inputs.schema.forget_order()
+        added = ["score", "rank", *run.scorer.columns[1:]]
+        layout = RowLayout(run.inputs, added, job.writing, report)
         document = _document_column(run.inputs, job.id_column)
         journal, progress = run.output.journal, run.output.progress
-
-        def write(entries: Iterator[Placed]) -> None:
-            for block in _blocks(entries):
-                if job.writing.format == "trec":
-                    data = layout.encoder.encode([_trec_row(entry, document) for entry in block])
-                else:
-                    data = layout([entry.item for entry in block], list(map(_with_rank, block)))
-                run.output.write(data)
-
         if not progress.rows:
-            pieces = run.inputs.pieces(portable=False)
-            spool.fill(journal.spool, (item for piece in pieces for item in piece()))
-            run.output.write(layout.encoder.header())
-        standings = Standings(journal, progress, job.top_k)
-        run.score(
-            spool.pieces(journal.spool),
-            pack_results,
-            lambda results: write(standings.add(results)),
+            _group(run, journal.spool)
+        ranker = Ranker(
+            run.scorer,
+            Order(job.top_k, job.min_score, job.diversity, run.scorer.model.threshold),
+            layout,
+            job.writing.format == "trec",
+            document,
+            run.size,
+            run.output.begin(layout.encoder.header()),
         )
-        write(standings.finish())
-        run.output.finish()
+        standings = Standings(journal.database)
+
+        def keep(payload: bytes | tuple[list[Any], int | None]) -> None:
+            if isinstance(payload, bytes):
+                run.output.write(payload)
+                return
+            rows, closed = payload
+            standings.add(rows)
+            if closed:
+                # The group's last batch names its parts, before the next batch's.
+                name = progress.position._replace(row=progress.row - 1).name
+                for data in ranker.encode(ranker.order(closed, standings.take()), name):
+                    run.output.write(data)
+
+        pieces = remaining(spool.pieces(journal.spool), progress.position)
+        run.map([partial(piece, start, run.size) for piece, start in pieces], ranker, keep)
+        run.finish()
         return progress
 
 
-def _blocks(entries: Iterator[Placed]) -> Iterator[list[Placed]]:
-    block, size = [], 0
-    for entry in entries:
-        block.append(entry)
-        size += entry.item.size
-        if len(block) == BATCH_ROWS or size > BATCH_CHARACTERS:
+def _group(run: Run, folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    pieces = run.inputs.pieces(portable=run.job.engine == "ray")
+    spread = run.each([partial(spool.spread, folder, *numbered) for numbered in enumerate(pieces)])
+    for _, notes in spread:
+        run.tell(notes)
+    run.inputs.verify()
+    spool.sort(folder, [count for count, _ in spread])
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """Scores, orders and encodes whole groups. A large group's rows go back to be ordered."""
+
+    scorer: Scorer
+    order: Order
+    layout: RowLayout
+    trec: bool
+    document: str | None
+    size: Size
+    parts: PartWriter | None
+
+    def __call__(self, share: spool.Share) -> Result:
+        groups, numbers, items = map(list, zip(*share.rows(), strict=True))
+        added, _ = new_cells(self.scorer, items)
+        costs = [math.inf if cells["error"] else -cells["score"] for cells in added]
+        rows: list[Scored] = list(zip(costs, numbers, items, added, strict=True))
+        payload: Any
+        if share.large:
+            if not self.order.diversity:
+                kept = {placed.number for placed in self.order(0, sorted(rows))}
+                rows = [row for row in rows if row[1] in kept]
+            stored = [(row[0], row[1], pickle.dumps(row[2:])) for row in rows]
+            payload = stored, groups[0] if share.closes else None
+        else:
+            placed = (
+                entry
+                for group, own in groupby(zip(groups, rows, strict=True), itemgetter(0))
+                for entry in self.order(group, sorted(row for _, row in own))
+            )
+            payload = b"".join(self.encode(placed, share.start.name, whole=True))
+        return Result.of(share.start, items, added, payload)
+
+    def encode(self, entries: Iterable[Placed], name: str, whole: bool = False) -> Iterator[bytes]:
+        """Yield the bytes of some rows, a block at a time unless they may be held `whole`."""
+        rows: Iterable[Any] = trec_rows(entries, self.document) if self.trec else entries
+        for index, block in enumerate(self._blocks(rows, whole)):
+            if self.trec:
+                data = self.layout.encoder.encode(block)
+            else:
+                data = self.layout([entry.item for entry in block], list(map(_with_rank, block)))
+            yield self.parts(f"{name}-{index:06}", data) if self.parts else data
+
+    def _blocks(self, rows: Iterable[Any], whole: bool) -> Iterator[list[Any]]:
+        block, size = [], 0
+        for row in rows:
+            block.append(row)
+            size += 0 if self.trec else row.item.size
+            if not whole and (len(block) == self.size.rows or size > self.size.characters):
+                yield block
+                block, size = [], 0
+        if block:
             yield block
-            block, size = [], 0
-    if block:
-        yield block
 
 
 def _with_rank(entry: Placed) -> dict[str, Any]:
@@ -72,14 +145,3 @@ def _document_column(inputs: Inputs, wanted: str | None) -> str | None:
     if wanted is not None:
         return find_column(inputs.columns, wanted, inputs.name)
     return next((name for name in inputs.columns if plain_name(name) in _DOCUMENT_IDS), None)
-
-
-def _trec_row(entry: Placed, document: str | None) -> dict[str, Any]:
-    group, rank, number, item, added = entry
-    values = (
-        item.group[0] if item.group else group,
-        number if document is None else item.cells.get(document),
-        rank,
-        -1 if added["error"] else added["score"],  # the format has no empty score
-    )
-    return dict(zip(TREC_COLUMNS, values, strict=True))

@@ -1,25 +1,47 @@
 """A picklable function from columns to columns, for any engine that maps over batches."""
 
-import math
 import os
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
 import numpy as np
 
+from qgfast.batches.columns import check_fluency_weight
 from qgfast.errors import InputError, InputTypeError, RowError
-from qgfast.model.loading import load
+from qgfast.jobs.choice import ModelChoice
+from qgfast.jobs.frames import column_of, with_columns
 from qgfast.storage import StrPath
-from qgfast.tables.columns import listed
 from qgfast.tables.values import shown, to_number
 
 
-class Scorer:
-    """Adds `score` and `error` to a batch: a dict of columns, a pandas frame or an Arrow table.
+def _kinds(explanation: Any) -> str:
+    return " ".join(dict.fromkeys(change.kind for change in explanation.changes))
 
-    Only the model's path is pickled, and each process loads the model once. A row that cannot be
-    scored gets NaN and a cause; `error` is None elsewhere.
+
+def _changed_words(explanation: Any) -> str:
+    changes = sorted(explanation.changes, key=lambda change: -change.severity)
+    return "; ".join(f"{c.kind}: [{c.left_text}] -> [{c.right_text}]" for c in changes)
+
+
+_EXPLAINED: dict[str, Callable[[Any], str]] = {
+    "changes": _kinds,
+    "alignment": lambda explanation: explanation.pharaoh(),
+    "changed_words": _changed_words,
+    "left_tokens": lambda explanation: token_line(explanation.left),
+    "right_tokens": lambda explanation: token_line(explanation.right),
+}
+
+
+def token_line(tree: Any) -> str:
+    """Spell the tokens that an alignment's indices count, separated by spaces."""
+    return " ".join("_".join(token.word.split()) or "_" for token in tree.tokens)
+
+
+class Scorer:
+    """Adds `score` and `error` to a dict of columns, a pandas or polars frame, or an Arrow table.
+
+    The model's path and signature are pickled, and each process loads the model once. A row that
+    cannot be scored gets NaN and a cause; `error` is None elsewhere.
     """
 
     def __init__(
@@ -29,70 +51,81 @@ class Scorer:
         left: str = "source",
         right: str = "candidate",
         extra: Sequence[str] = (),
-        explain: bool = False,
+        explain: bool | Literal["words"] = False,
+        entails: bool = False,
         fluency_weight: float = 0,
         annotator: str | None = None,
+        careful: bool | Literal["always"] | None = None,
+        clean: bool | None = None,
+        terms: StrPath | None = None,
     ) -> None:
         if not isinstance(model, str | os.PathLike | None):
             raise InputTypeError("model must be a path, or None for the shipped one; save it first")
-        if not (math.isfinite(fluency_weight) and fluency_weight >= 0):
-            raise InputError(f"the fluency weight is {fluency_weight}; give a number from 0 up")
-        self._path = None if model is None else os.fspath(model)
-        self._annotator = annotator
+        check_fluency_weight(fluency_weight)
+        self._choice = ModelChoice.of(model, annotator, careful, clean, terms)
         self._left, self._right = left, right
         self._extra = [extra] if isinstance(extra, str) else list(extra)
-        self._explain = explain
+        self._explain, self._entails = explain, entails
         self._options = {"fluency_weight": fluency_weight} if fluency_weight else {}
         self._loaded: Any = None
+        self._signature: str | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_loaded": None}
+        """Libraries cache results by a function's pickle, so that must change with the model."""
+        signature = self._signature
+        if signature is None and self._choice.is_here:
+            signature = (self._loaded or self._choice.load()).signature
+        return self.__dict__ | {"_loaded": None, "_signature": signature}
 
     @property
     def columns(self) -> list[str]:
         """The names of the added columns."""
-        return ["score", *(["changes", "alignment"] if self._explain else []), "error"]
+        if not self._explain:
+            return ["score", "error"]
+        brief, words = list(_EXPLAINED)[:2], list(_EXPLAINED)[2:]
+        return ["score", *brief, "error", *words * (self._explain == "words")]
 
     @property
     def model(self) -> Any:
         if self._loaded is None:
-            path = self._path
-            stat = os.stat(path) if path and os.path.isfile(path) else None
-            version = stat and (stat.st_ino, stat.st_size, stat.st_mtime_ns)
-            self._loaded = self._suited(_load_once(path, self._annotator, version))
+            self._loaded = self._suited(self._choice.load())
         return self._loaded
 
     def __call__(self, batch: Any) -> Any:
-        left, right, *extra = (_values(batch, n) for n in [self._left, self._right, *self._extra])
-        added = self.score_columns(left, right, extra)
-        if isinstance(batch, Mapping):
-            return {**batch, **added}
-        if hasattr(batch, "assign"):
-            return batch.assign(**added)
-        batch = batch.select([name for name in batch.column_names if name not in added])
-        for name, values in added.items():
-            batch = batch.append_column(name, _arrow_array(values))
-        return batch
+        left, right, *extra = (column_of(batch, n) for n in [self._left, self._right, *self._extra])
+        return with_columns(batch, self.score_columns(left, right, extra))
 
     def score_columns(
-        self, left: Sequence[Any], right: Sequence[Any], extra: Sequence[Sequence[Any]]
+        self,
+        left: Sequence[Any],
+        right: Sequence[Any],
+        extra: Sequence[Sequence[Any]],
+        *,
+        changes: bool = False,
     ) -> dict[str, np.ndarray]:
-        """Return only the added columns."""
-        errors = np.full(len(left), None, object)
+        """Return only the added columns, and with `changes` that column too if the model has it."""
+        model, errors = self.model, np.full(len(left), None, object)
 
         def note(error: RowError) -> None:
             errors[error.row] = errors[error.row] or error.cause
 
-        options: dict[str, Any] = {"on_error": note}
-        if extra:
-            options["extra"] = self._numbers(extra, errors)
-        added = {}
-        if self._explain:
-            added = _explanations(self.model.explain_all(left, right, **options), errors)
-        if not self._explain or self._options:
-            added["score"] = self.model.score(left, right, **options, **self._options)
+        own = {"extra": self._numbers(extra, errors)} if extra else {}
+        changes &= hasattr(model, "explain_all") and model.extra_columns == len(extra)
+        names = self.columns + ["changes"] * changes
+        added = {name: np.full(len(left), None, object) for name in names}
+        added |= {"score": np.full(len(left), np.nan), "error": errors}
+        if explained := [name for name in added if name in _EXPLAINED]:
+            for row, why in enumerate(model.explain_all(left, right, on_error=note, **own)):
+                if why is not None and not errors[row]:
+                    added["score"][row] = why.score
+                    for name in explained:
+                        added[name][row] = _EXPLAINED[name](why)
+        if self._entails:
+            added["score"] = model.entails(left, right, on_error=note, **self._options)
+        elif not explained or self._options:
+            added["score"] = model.score(left, right, on_error=note, **own, **self._options)
         added["score"][errors.astype(bool)] = np.nan
-        return added | {"error": errors}
+        return added
 
     def _numbers(self, extra: Sequence[Sequence[Any]], errors: np.ndarray) -> np.ndarray:
         numbers = np.array([[to_number(cell) for cell in column] for column in extra], float).T
@@ -102,48 +135,23 @@ class Scorer:
         return np.nan_to_num(numbers)
 
     def _suited(self, model: Any) -> Any:
+        if not hasattr(model, "score"):
+            raise InputError(f"{self._choice.path} is not a model that scores pairs; give one")
+        if self._signature not in (None, model.signature):
+            raise InputError(
+                f"the model here is {model.signature}, and the scorer was made with "
+                f"{self._signature}; give every worker the same file and release of qgfast"
+            )
         wanted = getattr(model, "extra_columns", 0)
-        if wanted != len(self._extra):
+        if self._entails and not self._explain and self._extra:
+            raise InputError("extra score columns have no part in --entails; leave out --extra")
+        if wanted != len(self._extra) and (self._explain or not self._entails):
             raise InputError(
                 f"the model was calibrated with {wanted} extra score columns, and "
                 f"{len(self._extra)} were given; name each with --extra, in the same order"
             )
         if self._explain and not hasattr(model, "explain_all"):
             raise InputError("a phrase model has no changes or alignment; leave out --explain")
+        if self._entails and not hasattr(model, "entails"):
+            raise InputError("a phrase model cannot tell entailment; leave out --entails")
         return model
-
-
-@lru_cache(maxsize=4)
-def _load_once(path: str | None, annotator: str | None, version: Any) -> Any:
-    """Spark and Dask unpickle a function for every task, so the model is kept by the process."""
-    return load(path, annotator=annotator)
-
-
-def _values(batch: Any, name: str) -> list[Any]:
-    names = list(getattr(batch, "column_names", batch))
-    if name not in names:
-        raise InputError(
-            f"the batch has no column {name!r}, only {listed(list(map(str, names)))}; "
-            "check left=, right= and extra="
-        )
-    column = batch[name]
-    if isinstance(column, str):
-        raise InputTypeError(f"{name!r} is one string; give whole columns, as map_batches does")
-    return column.to_pylist() if hasattr(column, "to_pylist") else list(column)
-
-
-def _arrow_array(values: np.ndarray) -> Any:
-    import pyarrow as pa
-
-    return pa.array(values, pa.string() if values.dtype == object else None, from_pandas=True)
-
-
-def _explanations(explanations: list[Any], errors: np.ndarray) -> dict[str, np.ndarray]:
-    scores = np.full(len(errors), np.nan)
-    changes, alignment = np.full((2, len(errors)), None, object)
-    for row, explanation in enumerate(explanations):
-        if explanation is not None and not errors[row]:
-            scores[row] = explanation.score
-            changes[row] = " ".join(dict.fromkeys(change.kind for change in explanation.changes))
-            alignment[row] = explanation.pharaoh()
-    return {"score": scores, "changes": changes, "alignment": alignment}

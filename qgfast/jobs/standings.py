@@ -1,18 +1,22 @@
-"""Order each group's scored rows, however many batches the group spans."""
+"""Order one group's scored rows, and turn them into bytes."""
 
 import math
 import pickle
+import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from qgfast.jobs.batches import Item
-from qgfast.jobs.journal import Journal, Progress
-from qgfast.jobs.spool import item_of
+import numpy as np
 
-# The group's first row, the negated score, the row's number, its item and its new cells.
-# These sort best first within a group, with ties in input order and unscored rows last.
-Scored = tuple[int, float, int, Item, dict[str, Any]]
+from qgfast.batches.ranking import ranked
+from qgfast.jobs.batches import Item
+from qgfast.jobs.spool import LARGE
+
+# The negated score, the row's number, its item and its new cells.
+# These sort best first, with ties in input order and unscored rows last.
+Scored = tuple[float, int, Item, dict[str, Any]]
 
 
 class Placed(NamedTuple):
@@ -25,54 +29,56 @@ class Placed(NamedTuple):
     added: dict[str, Any]
 
 
-def pack_results(items: list[Item], added: list[dict[str, Any]]) -> list[Scored]:
-    costs = (math.inf if cells["error"] else -cells["score"] for cells in added)
-    return sorted(
-        (item.numbers[0], cost, item.numbers[1], item, cells)
-        for item, cost, cells in zip(items, costs, added, strict=True)
-    )
+@dataclass(frozen=True)
+class Order:
+    """Which of a group's rows are written, and in what order."""
+
+    top_k: int | None
+    min_score: float | None
+    diversity: float
+    threshold: float
+
+    def __call__(self, group: int, rows: Iterable[Scored]) -> Iterator[Placed]:
+        """Take sorted rows. Yield the best, and all that could not be scored."""
+        rank, lowest = 0, self.min_score or -math.inf
+        for cost, number, item, added in self._varied(iter(rows)) if self.diversity else rows:
+            if cost == math.inf or (-cost >= lowest and rank != self.top_k):
+                rank += cost != math.inf
+                yield Placed(group, rank, number, item, added)
+
+    def _varied(self, rows: Iterator[Scored]) -> Iterator[Scored]:
+        """Reorder the best rows, as many as a batch holds."""
+        head, size = [], 0
+        for row in islice(rows, LARGE.rows):
+            head.append(row)
+            if (size := size + row[2].size) > LARGE.characters:
+                break
+        scored = sorted((row for row in head if row[0] != math.inf), key=lambda row: row[1])
+        best = ranked(
+            -np.array([row[0] for row in scored]),
+            [row[2].right for row in scored],
+            self.top_k,
+            min_score=self.min_score,
+            diversity=self.diversity,
+            source=scored[0][2].left if scored else "",
+            threshold=self.threshold,
+        )
+        return chain((scored[each.index] for each in best), head[len(scored) :], rows)
 
 
 class Standings:
-    """A batch's first and last groups may reach into other batches, so they go by the journal."""
+    """Holds the rows of a group that spans batches in the job's journal, until it is complete."""
 
-    def __init__(self, journal: Journal, progress: Progress, top_k: int | None) -> None:
-        self._database, self._progress, self._top_k = journal.database, progress, top_k
-        self._database.execute("ATTACH ? AS spool", [str(journal.spool)])
-        self._database.execute(
-            "CREATE TABLE IF NOT EXISTS results (first INTEGER, cost REAL, number INTEGER, "
-            "added BLOB, PRIMARY KEY (first, cost, number)) WITHOUT ROWID"
-        )
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.execute("CREATE TABLE IF NOT EXISTS results (cost REAL, number INTEGER, row BLOB)")
 
-    def add(self, results: list[Scored]) -> Iterator[Placed]:
-        """Take the next batch, and give up the groups that it closes."""
-        ends = results[0][0], results[-1][0]
-        self._database.executemany(
-            "INSERT INTO results VALUES (?, ?, ?, ?)",
-            [(*row[:3], pickle.dumps(row[4])) for row in results if row[0] in ends],
-        )
-        whole = (row for row in results if row[0] not in ends)
-        return self._place(chain(self._take(before=ends[1]), whole))
+    def add(self, rows: list[tuple[float, int, bytes]]) -> None:
+        self._database.executemany("INSERT INTO results VALUES (?, ?, ?)", rows)
 
-    def finish(self) -> Iterator[Placed]:
-        return self._place(self._take(before=math.inf))
-
-    def _take(self, before: float) -> Iterator[Scored]:
-        query = (
-            "SELECT first, cost, number, item, added FROM results CROSS JOIN spool.items "
-            "USING (number) WHERE first < ? ORDER BY first, cost, number"
-        )
-        for first, cost, number, item, added in self._database.execute(query, [before]):
-            yield first, cost, number, item_of(item, first, number), pickle.loads(added)
-        self._database.execute("DELETE FROM results WHERE first < ?", [before])
-
-    def _place(self, rows: Iterable[Scored]) -> Iterator[Placed]:
-        """Yield each group's best rows, and all that could not be scored."""
-        current, rank = None, 0
-        for first, cost, number, item, added in rows:
-            if first != current:
-                current, rank = first, 0
-                self._progress.groups += 1
-            rank += 1
-            if self._top_k is None or rank <= self._top_k or cost == math.inf:
-                yield Placed(self._progress.groups, rank, number, item, added)
+    def take(self) -> Iterator[Scored]:
+        query = "SELECT cost, number, row FROM results ORDER BY cost, number"
+        for cost, number, row in self._database.execute(query):
+            item, added = pickle.loads(row)
+            yield cost, number, item, added
+        self._database.execute("DELETE FROM results")

@@ -14,15 +14,10 @@ from qgfast.tables.streams import cause_of
 from qgfast.tables.table import ReadOptions, Row, Table, unused_name
 from qgfast.tables.values import cell_text, shown
 
-_NBEST = re.compile(r"\s*\d+ \|\|\| ")
 _RULE = re.compile(r"([*=#_~-])\1{2,}\s*")
 _ROLES = {"left": "source", "right": "candidate"}
 
 Lookup = Callable[[str], tuple[Any, str | None] | None]
-
-
-def is_nbest(head: list[str]) -> bool:
-    return sum(bool(_NBEST.match(line)) for line in head) > sum(map(bool, head)) / 2
 
 
 def is_blocks(head: list[str]) -> bool:
@@ -31,30 +26,39 @@ def is_blocks(head: list[str]) -> bool:
 
 
 def read_aligned(
-    lines: Iterator[str], name: str, sources: Iterator[str], source_name: str, first_line: int
+    lines: Iterator[str], name: str, sources: Iterator[str], source_name: str, options: ReadOptions
 ) -> Table:
-    """Pair each line with the same line of the file of sources."""
+    """Pair each line, or each run of `per_source` lines, with one line of the file of sources."""
+    each, first_line = options.per_source or 1, options.skip + 1
+    repeated = (source for source in sources for _ in range(each))
+
+    def row(number: int, source: str, candidate: str, error: str | None = None) -> Row:
+        cells = {"source": source.rstrip("\r"), "candidate": candidate.rstrip("\r")}
+        if options.per_source:
+            cells = {"id": str((number - first_line) // each)} | cells
+        return Row(number, cells, error)
 
     def rows() -> Iterator[Row]:
         blanks = 0  # held back, since blank lines at the end of the files are not pairs
-        for number, (a, b) in enumerate(zip_longest(sources, lines), first_line):
+        for number, (a, b) in enumerate(zip_longest(repeated, lines), first_line):
             error = cause_of(a) or cause_of(b)
             if not error and not (a or "").strip() and not (b or "").strip():
                 blanks += 1
                 continue
             if a is None or b is None:
-                short, long = (source_name, name) if a is None else (name, source_name)
-                raise InputError(
-                    f"{long} has a line {number}, but {short} ends before it; "
-                    "line-aligned files must have the same number of lines"
-                )
-            for blank in range(number - blanks, number):
-                yield Row(blank, {"source": "", "candidate": ""})
+                ended = source_name if a is None else name
+                rule = "line-aligned files must have the same number of lines, unless --per-source"
+                rule += " N says how many candidates each source has"
+                if each > 1:
+                    rule = f"each source must have {each} lines; check --per-source"
+                raise InputError(f"{ended} ends too early, at pair {number}; {rule}")
+            yield from (row(blank, "", "") for blank in range(number - blanks, number))
             blanks = 0
-            yield Row(number, {"source": a.rstrip("\r"), "candidate": b.rstrip("\r")}, error)
+            yield row(number, a, b, error)
 
-    description = f"line-aligned with {source_name}"
-    return Table(name, description, list(_ROLES.values()), rows(), roles=dict(_ROLES))
+    description = f"line-aligned with {source_name}" + f", {each} lines to one" * (each > 1)
+    roles = ({"group": "id"} if options.per_source else {}) | _ROLES
+    return Table(name, description, list(roles.values()), rows(), roles=roles)
 
 
 def read_blocks(lines: Iterator[str], name: str, first_line: int) -> Table:
@@ -76,29 +80,10 @@ def read_blocks(lines: Iterator[str], name: str, first_line: int) -> Table:
     return Table(name, "blocks of two lines", list(_ROLES.values()), rows, roles=dict(_ROLES))
 
 
-def read_nbest(
-    lines: Iterator[str], name: str, sources: Iterator[str], first_line: int, stack: ExitStack
-) -> Table:
-    """Read `id ||| candidate ||| features ||| total`, where id counts source lines from 0."""
+def by_number(sources: Iterator[str], name: str, stack: ExitStack) -> Lookup:
+    """Index a file's lines by their numbers, counting from 0."""
     entries = ((str(i), line.rstrip("\r"), cause_of(line)) for i, line in enumerate(sources))
-    lookup = _index(entries, name, stack)
-    fields = ["id", "candidate", "features", "total", "rest"]
-
-    def rows() -> Iterator[Row]:
-        for number, line in enumerate(lines, first_line):
-            error = cause_of(line)
-            if not error and not line.strip():
-                continue
-            parts = [part.strip() for part in line.split("|||", 4)]
-            source, problem = "", "the line is not 'id ||| candidate ||| features ||| total'"
-            if len(parts) > 1 and parts[0].isdecimal():
-                missing = f"the file of sources has no line for id {parts[0]}, counting from 0"
-                source, problem = lookup(parts[0].lstrip("0") or "0") or ("", missing)  # type: ignore[assignment]
-            cells = dict(zip_longest(fields, parts, fillvalue=""))
-            yield Row(number, {"id": parts[0], "source": source} | cells, error or problem)
-
-    names = ["id", "source", *fields[1:]]
-    return Table(name, "a Moses n-best list", names, rows(), roles=_ROLES | {"group": "id"})
+    return _index(entries, name, stack)
 
 
 def shared_columns(table: Table, sources: Table) -> list[str]:
@@ -147,6 +132,7 @@ def join_sources(table: Table, sources: Table, options: ReadOptions, stack: Exit
         {"left": added, "right": right, "group": own_key},
         unit=table.unit,
         open_ended=table.open_ended,
+        metadata=table.metadata,
     )
 
 

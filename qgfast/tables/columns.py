@@ -27,6 +27,7 @@ _CANDIDATES = {
 _LABELS = {
     *("label", "labels", "quality", "isduplicate", "isparaphrase", "goldlabel", "gold", "class"),
 }
+_PLAIN_TEXTS = {"text", "sentence", "content", "body", "headline", "utterance", "phrase"}
 _SUFFIX = re.compile("(?<=...)(text|sentence|sent)$")
 _LETTER = re.compile(r"[^\W\d_]")
 _SENTENCE = re.compile(r"\S\s+\S|[\u0e00-\u0eff\u3040-\u9fff]")
@@ -35,7 +36,7 @@ _IDENTIFIER = re.compile(r"\S*[\d_\[\]/]\S*")
 
 def plain_name(name: Any) -> str:
     """Reduce a column's name to what case, spacing and punctuation leave alone."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(name)).casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(name)[:200]).casefold())
 
 
 def names_texts(names: Sequence[str], options: ReadOptions) -> bool:
@@ -101,6 +102,8 @@ def choose_texts(table: Table, options: ReadOptions) -> tuple[str, str]:
         pairs = [(texts[1], texts[0]) if backwards else (texts[0], texts[1])]
     elif len(texts) == 2 and pairs[0][0] in sources(table.columns) and pairs[0][0] not in texts:
         pairs.append((texts[0], texts[1]))  # beside two texts, "source" may name their origin
+    elif pairs and plain_name(pairs[0][0]) in ("source", "src", "reference", "ref"):
+        pairs += [(rival, pairs[0][1]) for rival in _rivals(table, *pairs[0], texts)]
     if len(pairs) == 1:
         return pairs[0]
     if len(texts) < 2 and not pairs:
@@ -142,6 +145,8 @@ def choose_label(table: Table, options: ReadOptions) -> str | None:
 
 def text_columns(table: Table) -> list[str]:
     """List the columns of sentences, or of any words if fewer than two hold sentences."""
+    if not table.sample:
+        return [n for n in table.columns if str(table.types.get(n, "string")).endswith("string")]
     words, sentences = [], []
     for column in table.columns:
         values = table.values(column)
@@ -153,6 +158,44 @@ def text_columns(table: Table) -> list[str]:
         if sum(bool(_IDENTIFIER.fullmatch(text)) for text in texts) <= len(texts) / 2:
             words.append(column)
     return sentences if len(sentences) >= 2 or len(words) > 2 else words
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip().rstrip("\"'”’)").endswith(tuple(".?!。"))
+
+
+def _rivals(table: Table, source: str, right: str, texts: list[str]) -> list[str]:
+    """List the columns that `right` may rewrite, if `source` only says where they came from."""
+
+    def cells(column: str) -> list[str]:
+        return [_text_of(row.cells.get(column)) for row in table.sample[:200] if not row.error]
+
+    def likeness(column: str) -> float:
+        """Average the share of the right text's letter trigrams that the column's text has."""
+        pairs = zip(cells(column), cells(right), strict=True)
+        shares = [len(_trigrams(a) & (g := _trigrams(b))) / max(len(g), 1) for a, b in pairs]
+        return sum(shares) / max(len(shares), 1)
+
+    def finished(column: str) -> bool:
+        return sum(map(ends_sentence, cells(column))) > len(cells(column)) / 2
+
+    own = likeness(source)
+    if own > 0.2 or finished(source):
+        return []
+    return [
+        column
+        for column in texts
+        if column not in (source, right)
+        and (
+            plain_name(column) in _PLAIN_TEXTS
+            or (finished(column) and finished(right))
+            or likeness(column) > 0.2 + own
+        )
+    ]
+
+
+def _trigrams(text: str) -> set[str]:
+    return {text[i : i + 3].lower() for i in range(len(text) - 2)}
 
 
 def _text_of(cell: Any) -> str:

@@ -72,8 +72,9 @@ def guess_encoding(data: bytes, name: str) -> str:
             return "cp1252"
         if mac[1] > windows[1]:
             return "mac-roman"
+        several = len(set(_foreign_words(data, "cp1252"))) > 1
         rival, usual = (_detect(data, [page])[1] for page in ("mac_roman", "cp1252"))
-        return "mac-roman" if rival > _MARGIN * usual else "cp1252"
+        return "mac-roman" if rival > _MARGIN * usual and several else "cp1252"
     best, confidence = _detect(data)
     if confidence >= _CONFIDENT and not best.startswith("utf"):
         return best

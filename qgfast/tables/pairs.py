@@ -1,5 +1,6 @@
 """Read a whole file of pairs into memory."""
 
+import warnings
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -9,13 +10,13 @@ from qgfast.errors import InputError, InputTypeError
 from qgfast.storage import StrPath
 from qgfast.tables.columns import choose_label, find_column
 from qgfast.tables.reading import describe, open_table
-from qgfast.tables.table import ReadOptions, Row, Table, is_empty
+from qgfast.tables.table import Doubt, ReadOptions, Report, Row, Table, is_empty
 from qgfast.tables.values import cell_text, shown, to_label, to_number
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TextPairs:
-    """TextPairs of texts. `labels` and `groups` are None unless the file has them.
+    """Pairs of texts. `labels` and `groups` are None unless the file has them.
 
     `description` says how the file was read.
     """
@@ -58,18 +59,31 @@ class TextPairs:
 
 
 def read_pairs(path: StrPath, **options: Any) -> TextPairs:
-    """Read pairs from TSV, CSV, JSON Lines, Parquet or line-aligned text; "-" is standard input.
+    """Read pairs from a table, a folder of tables or line-aligned text; "-" is standard input.
 
     The layout is worked out from the content. The options settle what is ambiguous, and match the
     command line's flags: `left`, `right`, `label` (False for none), `group`, `source`, `key`,
-    `format`, `delimiter`, `quoting`, `encoding`, `header` and `skip`.
+    `format`, `delimiter`, `quoting`, `encoding`, `header`, `skip`, `sheet` and `per_source`.
     """
     known = [option.name for option in fields(ReadOptions)]
     if unknown := options.keys() - known:
         raise InputTypeError(f"{min(unknown)!r} is not an option; they are {', '.join(known)}")
-    settings = ReadOptions(**options)
+    doubts: list[str] = []
+    advice = "choose another column with --label or none with --no-label"
+    pairs = read_whole(path, ReadOptions(**options), doubts.append, advice)
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=2)
+    return pairs
+
+
+def read_whole(path: StrPath, settings: ReadOptions, warn: Report, advice: str) -> TextPairs:
+    """`warn` is given each doubt. `advice` says what else to do about a label that is refused."""
     notes: list[str] = []
-    with open_table(path, settings, notes.append) as table:
+
+    def report(note: str) -> None:
+        (warn if isinstance(note, Doubt) else notes.append)(note)
+
+    with open_table(path, settings, report) as table:
         if (label := choose_label(table, settings)) is not None:
             table.roles["label"] = label
         rows = []
@@ -83,13 +97,18 @@ def read_pairs(path: StrPath, **options: Any) -> TextPairs:
     return TextPairs(
         left,
         right,
-        None if label is None else _labels(table, rows, label),
-        None if group is None else [cell_text(row.cells.get(group)) for row in rows],
+        None if label is None else _labels(table, rows, label, advice),
+        None if group is None else list(map(_group, (r.cells.get(group) for r in rows), left)),
         list(dict.fromkeys([*table.columns, *(name for row in rows for name in row.cells)])),
         "\n".join([describe(table), *notes]),
         table,
         rows,
     )
+
+
+def _group(cell: Any, source: str) -> str:
+    """Rows without an id belong together only if they share their source."""
+    return source if is_empty(cell) else cell_text(cell)
 
 
 def _texts(table: Table, rows: list[Row], column: str) -> list[str]:
@@ -104,17 +123,18 @@ def _texts(table: Table, rows: list[Row], column: str) -> list[str]:
     return [cell or "" for cell in cells]
 
 
-def _labels(table: Table, rows: list[Row], column: str) -> np.ndarray | None:
+def _labels(table: Table, rows: list[Row], column: str, advice: str) -> np.ndarray | None:
     cells = [row.cells.get(column) for row in rows]
     if rows and all(map(is_empty, cells)):
         return None
     labels = [to_label(cell) for cell in cells]
     if None in labels:
         index = labels.index(None)
-        hint = ", since -1 may mean either 'no' or 'unlabelled'" * (to_number(cells[index]) == -1)
+        remedy = "; write 1 or 0, true or false, yes or no"
+        if to_number(cells[index]) == -1:
+            remedy = ", since -1 may mean 'no' or 'unlabelled'; write 0 for no, drop such rows"
         raise InputError(
             f"{table.place(rows[index].line)}: the label {shown(cells[index])} in column "
-            f"{column!r} is refused{hint}; write 1 or 0, true or false, yes or no, or choose "
-            "another column with --label or none with --no-label"
+            f"{column!r} is refused{remedy}, or {advice}"
         )
     return np.array(labels, np.int64)

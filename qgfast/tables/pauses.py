@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 _PAUSE_SECONDS = 0.1
-_LOOK_SECONDS = 0.02
+_TRICKLE_SECONDS = 2.0  # how long to gather input that never quite pauses
 
 
 class Pace:
@@ -30,9 +30,9 @@ class Pace:
             self._waiting_since = None
 
     @property
-    def paused(self) -> bool:
+    def silence(self) -> float:
         since = self._waiting_since
-        return since is not None and time.monotonic() - since > _PAUSE_SECONDS
+        return 0 if since is None else time.monotonic() - since
 
 
 # Every reader looks ahead at some depth, and none of them needs to know about pipes.
@@ -50,11 +50,11 @@ def heeding_pauses() -> Iterator[None]:
 
 
 def take(
-    items: Iterator[T], enough: Callable[[T], bool], least: int = 1
+    items: Iterator[T], enough: Callable[[T], bool], least: int = 1, pause: float = _PAUSE_SECONDS
 ) -> tuple[list[T], Iterator[T]]:
     """Return the items up to the one that is `enough`, and the rest.
 
-    The rest is `items` itself, unless a pause cut the reading short after `least` items or more.
+    The rest is `items` itself, unless `pause` seconds of silence came after `least` items or more.
     """
     taken: list[T] = []
     failures: list[BaseException] = []
@@ -84,10 +84,12 @@ def take(
 
     reader = threading.Thread(target=copy_context().run, args=[guarded], daemon=True)
     reader.start()
+    deadline = time.monotonic() + _TRICKLE_SECONDS
     while reader.is_alive():
         count = len(taken)
-        reader.join(_LOOK_SECONDS)
-        if reader.is_alive() and pace.paused and len(taken) == count >= least:
+        reader.join(pause)
+        paused = pace.silence > pause and len(taken) == count
+        if count >= least and (paused or (pace.silence and time.monotonic() > deadline)):
             stopped = True
             return taken[:count], _Rest(late(count), items)
     return list(late(0)), items

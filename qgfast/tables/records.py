@@ -5,8 +5,11 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from qgfast.tables.pauses import take
 from qgfast.tables.streams import LINE_LIMIT, BadLine, cause_of
-from qgfast.tables.table import peek
+from qgfast.tables.table import Report, ignore, sample_end
+
+_MOST_DOUBTS = 5
 
 
 class Dialect(NamedTuple):
@@ -31,11 +34,14 @@ class RawRows:
     follow, so a file may keep its first quote for its millionth row.
     """
 
-    def __init__(self, lines: Iterator[str], dialect: Dialect, first_line: int = 1) -> None:
+    def __init__(
+        self, lines: Iterator[str], dialect: Dialect, first_line: int = 1, doubt: Report = ignore
+    ) -> None:
         if csv.field_size_limit() < 2 * LINE_LIMIT:
             csv.field_size_limit(2 * LINE_LIMIT)
         self._lines = lines
         self._dialect = dialect
+        self._doubt, self._doubts = doubt, 0
         self._number = first_line - 1
         self._returned: deque[str] = deque()
         self._quoting = dialect.quoting
@@ -44,8 +50,8 @@ class RawRows:
 
     def __iter__(self) -> Iterator[RawRow]:
         delimiter, _, padded, _ = self._dialect
-        lines, returned = self._lines, self._returned
-        while (line := returned.popleft() if returned else next(lines, None)) is not None:
+        returned = self._returned
+        while (line := returned.popleft() if returned else next(self._lines, None)) is not None:
             self._number += 1
             if '"' in line and self._opens_quote(line) and self._quotes_are_syntax(line):
                 record = self._quoted(line)
@@ -72,9 +78,10 @@ class RawRows:
 
         def feed() -> Iterator[str]:
             current: str | None = line
-            size = len(line)
+            size, quotes = len(line), 0
             while current is not None and size <= LINE_LIMIT:
-                yield _without_padding(current) + "\n"
+                quotes += current.count('"')
+                yield (current if quotes % 2 else _without_padding(current)) + "\n"
                 if (current := self._next_line()) is not None:
                     further.append(current)
                     size += len(current) + 1
@@ -97,6 +104,8 @@ class RawRows:
         if cells is not None and (self._fits(cells) or not further):
             # Splitting inside quotes could make a row that lacks a cell look whole.
             self._number += len(further)
+            if further and self._dialect.quoting is None:
+                self._check_joined(number, [line, *further])
             return RawRow(number, cells, next(filter(None, map(cause_of, [line, *further])), None))
         self._returned.extendleft(reversed(further))
         if may_be_bare and (self._dialect.delimiter == "\t" or line.count('"') % 2 == 0):
@@ -104,10 +113,23 @@ class RawRows:
         cause = "a quoted cell is not closed properly; fix it, or pass --quoting none"
         return RawRow(number, bare, cause)
 
+    def _check_joined(self, number: int, lines: list[str]) -> None:
+        """Two stray quotes make one cell of all the rows between them."""
+        lines = [line for line in lines if line.strip()]
+        whole = sum(len(self._split(line)) >= (self._dialect.width or 0) for line in lines)
+        if whole > 0.7 * len(lines) and self._doubts < _MOST_DOUBTS:
+            self._doubts += 1
+            self._doubt(
+                f"line {number}: a quote opens a cell that runs to line {self._number}, though "
+                "these lines look like rows; fix it or pass --quoting none, or --quoting csv if "
+                "it is one cell"
+            )
+
     def _quotes_are_syntax(self, line: str) -> bool:
         if self._number > self._settled_until:
-            ahead, _ = peek(iter(self._next_line, None), len)
-            self._returned.extendleft(reversed(ahead))
+            more, self._lines = take(self._lines, sample_end(len), least=0)
+            self._returned.extend(more)
+            ahead = list(self._returned)
             self._quoting, sure = RawRows(iter([line, *ahead]), self._dialect)._vote()
             self._settled_until = float("inf") if sure else self._number + len(ahead)
         return self._quoting == "csv"
@@ -140,4 +162,4 @@ class RawRows:
 def _without_padding(line: str) -> str:
     """Drop spaces after a line's closing quote, which the strict parser would refuse."""
     trimmed = line.rstrip(" \r")
-    return trimmed if trimmed.endswith('"') and line.count('"') % 2 == 0 else line
+    return trimmed if trimmed.endswith('"') else line

@@ -94,7 +94,7 @@ def changed(name: str) -> InputError:
 
 def _chunks(file: Any, name: str) -> Iterator[bytes]:
     """Yield full chunks. When pauses are heeded, the end of a line is enough."""
-    pace, unchanged, chunk = PACE.get(), watch(file, name), b""
+    pace, unchanged, chunk = None if stamp(file) else PACE.get(), watch(file, name), b""
     while True:
         part = pace.read(file, CHUNK - len(chunk)) if pace else file.read(CHUNK - len(chunk))
         unchanged()

@@ -1,20 +1,42 @@
 """What every reader produces, and the options that steer the readers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from qgfast.errors import InputError
 from qgfast.storage import StrPath
+from qgfast.tables.pauses import take
 
-INPUT_FORMATS = ("tsv", "csv", "jsonl", "parquet", "lines", "nbest", "blocks")
+INPUT_FORMATS = (
+    "tsv",
+    "csv",
+    "json",
+    "jsonl",
+    "parquet",
+    "xlsx",
+    "lines",
+    "nbest",
+    "fairseq",
+    "blocks",
+)
 QUOTINGS = ("csv", "none")
 SAMPLE_ROWS = 1000
 SAMPLE_CHARACTERS = 2_000_000
+MOST_COLUMNS = 16_384  # as in Excel
+CELL_SIZE = 32  # what any cell costs, in characters
 
 T = TypeVar("T")
 Report = Callable[[str], None]
+
+
+class Doubt(str):
+    """A note that the file may have been misread."""
+
+
+def ignore(note: str) -> None:
+    """Pass over a note, on a reading that another will repeat."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +55,8 @@ class ReadOptions:
     encoding: str | None = None
     header: bool | None = None
     skip: int = 0
+    sheet: str | None = None
+    per_source: int | None = None
 
     def __post_init__(self) -> None:
         for name, choices in (("format", INPUT_FORMATS), ("quoting", QUOTINGS)):
@@ -42,6 +66,8 @@ class ReadOptions:
             raise InputError(f"the delimiter is {self.delimiter!r}; give one character, such as ;")
         if self.skip < 0:
             raise InputError(f"skip is {self.skip}; give a number of lines from 0 up")
+        if self.per_source is not None and (self.per_source < 1 or self.source is None):
+            raise InputError("--per-source takes a number from 1 up, and needs --source")
         if self.key is not None and self.source is None:
             raise InputError("--key joins two tables; name the table of sources with --source")
 
@@ -60,7 +86,7 @@ class Table:
 
     `types` holds the Arrow type, or its name, of each column that is not plain text. `roles` maps
     "left", "right", "label" and "group" to columns. `open_ended` says that rows after the sample
-    may have further columns.
+    may have further columns. `metadata` is what a Parquet file says of its pandas frame.
     """
 
     name: str
@@ -72,6 +98,7 @@ class Table:
     named: bool = True
     unit: str = "line"
     open_ended: bool = False
+    metadata: dict[str, Any] = field(default_factory=dict)
     sample: list[Row] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -88,31 +115,58 @@ class Table:
 
 def peek(items: Iterator[T], size: Callable[[T], int]) -> tuple[list[T], Iterator[T]]:
     """Return the first items, and an iterator that still yields all of them."""
-    head: list[T] = []
-    room = SAMPLE_CHARACTERS
-    for item in items:
-        head.append(item)
-        room -= size(item)
-        if room < 0 or len(head) == SAMPLE_ROWS:
-            break
-    return head, chain(head, items)
+    head, rest = take(items, sample_end(size))
+    return head, chain(head, rest)
+
+
+def sample_end(size: Callable[[T], int]) -> Callable[[T], bool]:
+    """Return a function that is given each item in turn, and tells when there are enough."""
+    rows = characters = 0
+
+    def enough(item: T) -> bool:
+        nonlocal rows, characters
+        rows, characters = rows + 1, characters + size(item)
+        return rows == SAMPLE_ROWS or characters > SAMPLE_CHARACTERS
+
+    return enough
 
 
 def row_size(row: Row) -> int:
     """Estimate the memory that a row takes, in characters."""
-    return sum([len(cell) if type(cell) is str else _size(cell) for cell in row.cells.values()])
+    cells = row.cells.values()
+    return sum([len(c) if type(c) is str else _size(c) for c in cells]) + CELL_SIZE * len(cells)
 
 
 def _size(value: Any) -> int:
     if isinstance(value, dict):
         value = list(value.values())
-    if isinstance(value, list):
-        return sum(map(_size, value)) + 32
-    return len(value) + 32 if isinstance(value, str | bytes) else 32
+    if isinstance(value, list | tuple):
+        return sum(map(_size, value)) + CELL_SIZE * len(value)
+    return len(value) if isinstance(value, str | bytes) else 0
 
 
 def is_empty(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def check_width(columns: int, name: str) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"{name} has more than the limit of {MOST_COLUMNS:,} columns; "
+            "keep those you need, or check --delimiter and the line ends"
+        )
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Number the names that repeat."""
+    taken: dict[str, int] = {}
+    for name in names:
+        result = name
+        while result in taken:
+            taken[name] += 1
+            result = f"{name}_{taken[name]}"
+        taken[result] = 1
+    return list(taken)
 
 
 def unused_name(name: str, taken: Any) -> str:

@@ -38,7 +38,7 @@ def to_label(cell: Any) -> int | None:
     number = to_number(cell)
     if number is not None:
         return int(number) if number in (0, 1) else None
-    if isinstance(cell, str):
+    if isinstance(cell, str) and len(cell) < 100:  # normalising can take quadratic time
         return _WORDS.get(unicodedata.normalize("NFKC", cell).strip().rstrip(".").lower())
     return None
 
@@ -53,6 +53,6 @@ def cell_text(value: Any) -> str:
     """Spell any value as text: itself if it is a string, and as JSON if it has structure."""
     if isinstance(value, str):
         return value
-    if isinstance(value, (bool, list, dict)):
+    if isinstance(value, (bool, list, tuple, dict)):
         return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else str(value)

@@ -1,7 +1,9 @@
 """Encode rows as bytes. Pieces encoded apart, on any machine, join into one valid file."""
 
 import gzip
+import io
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ from typing import Any, Protocol
 
 from qgfast.errors import InputError
 from qgfast.storage import StrPath
-from qgfast.tables.parquet import ArrowEncoder
+from qgfast.tables.parquet import ArrowEncoder, write_parquet
 from qgfast.tables.values import cell_text
 
 OUTPUT_FORMATS = ("tsv", "csv", "jsonl", "parquet")
@@ -31,12 +33,13 @@ class Encoder(Protocol):
 
 @dataclass(frozen=True)
 class WriteOptions:
-    """`bare` asks for TSV in which quotes are ordinary characters."""
+    """`bare` asks for TSV without quoting, and `folder` for Parquet in many files."""
 
     format: str = "tsv"
     gzipped: bool = False
     spreadsheet: bool = False
     bare: bool = False
+    folder: bool = False
 
     @classmethod
     def choose(
@@ -56,15 +59,35 @@ class WriteOptions:
             raise InputError(f"--spreadsheet applies to CSV and TSV, not to {format}")
         return cls(format, name.endswith(".gz"), spreadsheet, bare and not spreadsheet)
 
-    def encoder(self, columns: Sequence[str], types: dict[str, Any]) -> Encoder:
+    def encoder(
+        self, columns: Sequence[str], types: dict[str, Any], metadata: dict[str, Any] | None = None
+    ) -> Encoder:
         if self.format == "parquet":
-            return ArrowEncoder(columns, types)
+            return ArrowEncoder(columns, types, metadata or {})
         text: Encoder
         if self.format in ("tsv", "csv"):
             text = _Delimited(columns, self)
         else:
             text = _JsonLines() if self.format == "jsonl" else _Trec()
         return _Gzipped(text) if self.gzipped else text
+
+
+@dataclass(frozen=True)
+class PartWriter:
+    """Makes a Parquet file of one encoded piece. Doing so twice, on any machine, is harmless."""
+
+    folder: Path
+    header: bytes
+
+    def __call__(self, name: str, data: bytes) -> bytes:
+        """Return what is left for the caller to write, which is nothing."""
+        temporary = self.folder / f".{name}-{os.urandom(8).hex()}"
+        with temporary.open("wb") as file:
+            write_parquet(io.BytesIO(self.header + data), file)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(self.folder / f"part-{name}.parquet")
+        return b""
 
 
 def require_known(rows: Rows, columns: Sequence[str]) -> None:
@@ -155,13 +178,7 @@ class _Trec:
         return b""
 
     def encode(self, rows: Rows) -> bytes:
-        lines = []
-        for row in rows:
-            query, document, rank, score = (
-                "_".join(cell_text(row[name]).split()) or "_" for name in TREC_COLUMNS
-            )
-            lines.append(f"{query} Q0 {document} {rank} {score} qgfast")
-        return _bytes(lines)
+        return _bytes(list(map("{query} Q0 {document} {rank} {score} qgfast".format_map, rows)))
 
 
 @dataclass

@@ -145,8 +145,8 @@ def test_rank_keeps_bad_rows_and_writes_trec(run, tmp_path):
         (None, None, True),
     ]
     lines = run("rank", "in.jsonl", "--format", "trec")[1].splitlines()
-    assert lines[0] == f"q_1 Q0 2 1 {rows[0]['score']} qgfast"
-    assert lines[2:] == ["q_1 Q0 1 3 -1 qgfast", "q2 Q0 4 1 -1 qgfast"]
+    assert lines[0] == rf"q\x201 Q0 2 1 {rows[0]['score']} qgfast"
+    assert lines[2:] == [r"q\x201 Q0 1 3 -1 qgfast", "q2 Q0 4 1 -1 qgfast"]
 
 
 @pytest.mark.parametrize("command", ["score", "rank"])

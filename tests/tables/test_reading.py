@@ -136,10 +136,10 @@ def test_code_pages_are_recognised_even_late_in_a_file(encoding, text, write):
 
 
 def test_an_unclear_encoding_names_the_flag(write):
-    path = write("source\tcandidate\nżółć\tŁódź\n".encode("cp852"))
+    path = write("source\tcandidate\nΑ ένα\tb δύο\n".encode("cp737"))
     with pytest.raises(qgfast.Error, match="--encoding"):
         read_pairs(path)
-    assert read_pairs(path, encoding="cp852").right == ["Łódź"]
+    assert read_pairs(path, encoding="cp737").right == ["b δύο"]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_columns_can_be_chosen_by_name_or_position(write):
         (CSV + '9,"Never closed,Two.,1\n', {}, "line 5: a quoted cell.*--quoting"),
         ("First, we eat.\nThen, we sleep.\n", {}, "one text a line.*--source"),
         ("0 ||| A b. ||| f=1 ||| 2\n", {}, "n-best.*--source"),
-        ('[\n{"source": "A", "candidate": "B"},\n]\n', {}, "JSON Lines"),
+        ('[\n{"source": "A", "candidate": "B"},\n{"source"', {}, "line 3: .*cut short"),
         ('{"source": "A b.", "candidate": 5}\n', {}, "line 1: 5 .* not a text"),
         ("\n\n", {}, "empty"),
         ("x" * 2**21, {}, "line 1: .*1 MB"),
