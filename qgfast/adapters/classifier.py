@@ -1,28 +1,35 @@
 """A scikit-learn classifier over pairs of texts."""
 
-import os
-from typing import Any, Self
+import re
+from numbers import Integral
+from typing import Any, Literal, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from qgfast.adapters.rows import to_columns
 from qgfast.errors import InputError
-from qgfast.model.loading import load
+from qgfast.jobs.choice import TermFiles, open_model
+from qgfast.tables.values import to_label
 from qgfast.training.plans import train
 
 _METHODS = ("calibrate", "train", "frozen")
+_NEGATION = re.compile(r"(?:not|non|no|mis)[ _-]?")  # but "unchanged" is no negation of sameness
 
 
 class ParaphraseClassifier(ClassifierMixin, BaseEstimator):
-    """Classifies rows of (text, text). Of the two labels, the greater means "paraphrase".
+    """Classifies rows of (text, text). Labels are read as in files, else the greater is "same".
 
     `method` says what `fit` does: "calibrate" refits `model` (a path, an object, or None for the
     shipped one), "train" fits a new model by `recipe`, and "frozen" takes `model` as it is. Columns
     after the first two are the user's own scores. `threshold` overrides the model's.
     """
+
+    _positive = 1  # the index in `classes_` of the label that means "paraphrase"
 
     def __init__(
         self,
@@ -33,8 +40,11 @@ class ParaphraseClassifier(ClassifierMixin, BaseEstimator):
         annotator: str | None = None,
         precision: float | None = None,
         threshold: float | None = None,
-        random_state: int = 0,
+        random_state: Any = 0,
         n_jobs: int | None = None,
+        careful: bool | Literal["always"] | None = None,
+        clean: bool | None = None,
+        terms: TermFiles = None,
     ) -> None:
         self.model = model
         self.method = method
@@ -44,49 +54,71 @@ class ParaphraseClassifier(ClassifierMixin, BaseEstimator):
         self.threshold = threshold
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.careful = careful
+        self.clean = clean
+        self.terms = terms
 
     def fit(self, X: Any, y: Any) -> Self:
         left, right, *extra = to_columns(X)
         y = column_or_1d(y)
         check_classification_targets(y)
-        classes, labels = np.unique(y, return_inverse=True)
+        classes, indices = np.unique(y, return_inverse=True)
         self._check(classes, len(left), len(y), bool(extra))
+        positive = _positive(classes.tolist())
+        labels, n_jobs = (indices == positive).astype(np.int64), effective_n_jobs(self.n_jobs)
         if self.method == "train":
-            model = train(
-                left,
-                right,
-                labels,
-                recipe=self.recipe,
-                annotator=self.annotator or "builtin",
-                seed=self.random_state,
-                n_jobs=self.n_jobs or 1,
-            )
-        elif isinstance(self.model, str | os.PathLike | None):
-            model = load(self.model, annotator=self.annotator)
+            model = self._trained(left, right, labels, n_jobs)
         else:
-            model = self.model
+            options = {name: getattr(self, name) for name in ("annotator", "careful", "clean")}
+            model = open_model(self.model, terms=self.terms, **options)
         if self.method == "calibrate":
             model = model.calibrate(
-                left,
-                right,
-                labels,
-                precision=self.precision,
-                extra=_matrix(extra),
-                n_jobs=self.n_jobs or 1,
+                left, right, labels, precision=self.precision, extra=_matrix(extra), n_jobs=n_jobs
             )
         self.model_, self.classes_, self.n_features_in_ = model, classes, 2 + len(extra)
+        self._positive = positive
+        self.__dict__.pop("feature_names_in_", None)
+        if names := _names(X):
+            self.feature_names_in_ = np.array(names, object)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        left, right, *extra = to_columns(X, self.n_features_in_)
-        scores = self.model_.score(left, right, extra=_matrix(extra), n_jobs=self.n_jobs or 1)
-        return np.column_stack([1 - scores, scores])
+        scores = self._scores(X)
+        return np.column_stack([1 - scores, scores] if self._positive else [scores, 1 - scores])
 
     def predict(self, X: Any) -> np.ndarray:
-        scores = self.predict_proba(X)[:, 1]
+        scores = self._scores(X)
         threshold = self.model_.threshold if self.threshold is None else self.threshold
-        return self.classes_[(scores >= threshold).astype(int)]
+        return self.classes_[np.where(scores >= threshold, self._positive, 1 - self._positive)]
+
+    def _scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        left, right, *extra = to_columns(X, self.n_features_in_)
+        names, fitted = _names(X), list(getattr(self, "feature_names_in_", ()))
+        # The two texts may be called anything, and may come in either order.
+        if names and fitted and names[2:] != fitted[2:]:
+            raise InputError(
+                "The feature names should match those that were passed during fit, in the same "
+                f"order: X has {names}, and fit had {fitted}"
+            )
+        n_jobs = effective_n_jobs(self.n_jobs)
+        return self.model_.score(left, right, extra=_matrix(extra), n_jobs=n_jobs)
+
+    def _trained(self, left: list[Any], right: list[Any], labels: np.ndarray, n_jobs: int) -> Any:
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        model = train(
+            left,
+            right,
+            labels,
+            recipe=self.recipe,
+            annotator=self.annotator or "builtin",
+            seed=int(seed),
+            n_jobs=n_jobs,
+            **({} if self.clean is None else {"clean": self.clean}),
+        )
+        return open_model(model, terms=self.terms)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -105,8 +137,27 @@ class ParaphraseClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"threshold is {self.threshold}; give a probability, or None")
         if self.precision is not None and self.method != "calibrate":
             raise InputError("precision is reached by calibration; set method='calibrate'")
+        if self.careful and self.method == "train":
+            raise InputError("train and save a model first, then give its path with careful=True")
         if extra and self.method == "train":
             raise InputError("X has more than two columns; own scores need method='calibrate'")
+
+
+def _positive(classes: list[Any]) -> int:
+    """Return the index of the label that means "paraphrase"."""
+    if all(isinstance(label, str) for label in classes):
+        first, second = (label.lower() for label in classes)
+        known = [None if text[:1] in "-0123456789" else to_label(text) for text in (first, second)]
+        if known[0] != known[1]:
+            return int(known[1] == 1 or known[0] == 0)
+        if second.endswith(first) and _NEGATION.fullmatch(second.removesuffix(first)):
+            return 0
+    return 1
+
+
+def _names(X: Any) -> list[str]:
+    names = list(getattr(X, "column_names", getattr(X, "columns", ())))
+    return names if all(isinstance(name, str) for name in names) else []
 
 
 def _matrix(columns: list[list[Any]]) -> np.ndarray | None:

@@ -2,20 +2,34 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from qgfast.adapters.rows import to_columns
 from qgfast.batches.ranking import ranked
 from qgfast.errors import InputError, InputTypeError, MissingFileError, MissingPackageError
-from qgfast.model.loading import load
+from qgfast.jobs.choice import TermFiles, open_model
 
 # Arguments that tune a transformer's run, and change nothing here.
 _IGNORED = {
     *("backend", "cache_folder", "chunk_size", "device", "local_files_only", "max_length"),
     *("model_kwargs", "num_workers", "pool", "revision", "token", "trust_remote_code"),
+    *("config_kwargs", "processor_kwargs", "processing_kwargs", "tokenizer_kwargs"),
+    *("automodel_args", "cache_dir", "config_args", "tokenizer_args", "classifier_dropout"),
+    *("keep_in_fp32_modules", "kernel_config", "model_card_data", "use_kernels"),
 }
+_REFUSED = {"default_prompt_name", "modules", "num_labels", "prompt", "prompt_name", "prompts"}
+
+
+class _ModelCard:
+    """Where sentence-transformers' evaluators leave their results."""
+
+    def __init__(self) -> None:
+        self.eval_results_dict: dict[Any, Any] = {}
+
+    def set_evaluation_metrics(self, evaluator: Any, metrics: Any, *when: Any, **more: Any) -> None:
+        self.eval_results_dict[evaluator] = dict(metrics)
 
 
 class CrossEncoder:
@@ -29,6 +43,9 @@ class CrossEncoder:
         *,
         activation_fn: Callable[[Any], Any] | None = None,
         n_jobs: int = 1,
+        careful: bool | Literal["always"] | None = None,
+        clean: bool | None = None,
+        terms: TermFiles = None,
         **ignored: Any,
     ) -> None:
         _check_ignored(ignored)
@@ -37,7 +54,8 @@ class CrossEncoder:
             raise MissingFileError(
                 f"there is no qgfast model at {model}; call CrossEncoder() for the shipped one"
             )
-        self.model = load(model) if isinstance(model, str | os.PathLike | None) else model
+        self.model = open_model(model, careful=careful, clean=clean, terms=terms)
+        self.model_card_data = _ModelCard()
         self.activation_fn = activation_fn
         self.n_jobs = n_jobs
 
@@ -107,8 +125,8 @@ class CrossEncoder:
 
 def _check_ignored(arguments: dict[str, Any]) -> None:
     for name, value in arguments.items():
-        if name in ("prompt", "prompt_name", "num_labels"):
-            if value not in (None, 1):
+        if name in _REFUSED:
+            if value not in (None, 1, {}):
                 raise InputError(f"{name} is {value!r}; qgfast takes no prompt and gives one score")
         elif name not in _IGNORED:
             raise InputTypeError(f"{name!r} is not an argument of qgfast's CrossEncoder")

@@ -2,7 +2,8 @@
 
 import importlib.util
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -38,6 +39,21 @@ def load_pipeline(name: str) -> Any:
     return nlp
 
 
+@contextmanager
+def _forgetting(nlp: Any) -> Iterator[None]:
+    """Free the words that are first seen in here. No Doc may be used afterwards."""
+    if nlp.lang == "ja":  # its tokenizer's readings would outlive their strings
+        yield
+        return
+    try:
+        with nlp.memory_zone():
+            yield
+    finally:
+        for _, part in nlp.pipeline:
+            if isinstance(getattr(part, "cache", None), dict):  # the lemmatizer's, by word
+                part.cache.clear()
+
+
 class SpacyAnnotator(Stored):
     """Only the pipeline's name is stored; the pipeline is loaded when a text first needs it."""
 
@@ -69,9 +85,10 @@ class SpacyAnnotator(Stored):
                 raise RowError(row, "spaCy cannot read a lone surrogate; remove it") from None
             if size > limit:
                 raise RowError(row, f"{size:,} bytes is over the pipeline's {limit:,}; split it")
-        with _ONE_AT_A_TIME:
+        with _ONE_AT_A_TIME, _forgetting(nlp):
             docs = list(nlp.pipe((clean.text for clean in cleaned), batch_size=32))
-        trees = Trees.of((tree_of(doc, row) for row, doc in enumerate(docs)), self.scheme)
+            parsed = [tree_of(doc, row, complete=False) for row, doc in enumerate(docs)]
+        trees = Trees.of(parsed, self.scheme)
         starts, ends = trees.starts.copy(), trees.ends.copy()
         for row, clean in enumerate(cleaned):
             own = slice(trees.bounds[row], trees.bounds[row + 1])

@@ -19,7 +19,7 @@ from qgfast.errors import (
 from qgfast.lexicon._pairs import TOKEN_LIMIT
 from qgfast.parallel import ordered_map, with_progress
 from qgfast.trees.docs import is_doc, iterate_docs, tree_of
-from qgfast.trees.scheme import language_of, scheme_of_docs
+from qgfast.trees.scheme import ENGLISH_SPACY, language_of, scheme_of_docs
 from qgfast.trees.trees import Trees
 
 Batch = Trees | Iterable[Any]
@@ -36,6 +36,10 @@ class Side:
     trees: Trees
     rows: np.ndarray
     errors: dict[int, RowError] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, trees: Trees) -> "Side":
+        return cls(trees, np.arange(len(trees), dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -89,7 +93,7 @@ def parse_batches(
         side.rows = np.where(side.rows < 0, len(texts) + ~side.rows, side.rows)
     sides = []
     for name, batch in batches.items():
-        side = Side(batch, np.arange(len(batch))) if isinstance(batch, Trees) else batch
+        side = Side.of(batch) if isinstance(batch, Trees) else batch
         if name not in unparsed:
             _require_scheme(side.trees.scheme, scheme)
         sides.append(unparsed.get(name, side))
@@ -102,7 +106,7 @@ def usable_rows(sides: list[Side], handle: RowHandler, offset: int = 0) -> np.nd
     errors = {row: error for side in reversed(sides) for row, error in side.errors.items()}
     for row in sorted(errors):
         handle(type(errors[row])(row + offset, errors[row].cause))
-    return np.delete(np.arange(len(sides[0].rows)), list(errors))
+    return np.delete(np.arange(len(sides[0].rows), dtype=np.int64), list(errors))
 
 
 def is_single(left: Any, right: Any) -> bool:
@@ -121,7 +125,7 @@ def one_pair(a: Any, b: Any) -> tuple[Any, Any]:
 
 def cut(batch: Any, window: slice) -> Any:
     if isinstance(batch, Trees):
-        batch = Side(batch, np.arange(len(batch)))
+        batch = Side.of(batch)
     return Side(batch.trees, batch.rows[window]) if isinstance(batch, Side) else batch[window]
 
 
@@ -179,8 +183,8 @@ def _sort_items(batch: list[Any], name: str, texts: dict[str, int], scheme: str)
             if isinstance(item, str):
                 rows.append(texts.setdefault(item, len(texts)))
             elif is_doc(item):
-                docs.append(tree_of(item, row))
-                languages.add(item.lang_)
+                docs.append(tree_of(item, row, complete=scheme == ENGLISH_SPACY))
+                languages.add(item.vocab.lang)
                 rows.append(-len(docs))
             elif item is None or type(item).__name__ == "NAType" or _is_nan(item):
                 raise RowError(row, f"{name} is missing ({item}); fill it in or drop the row")

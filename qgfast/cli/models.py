@@ -1,7 +1,6 @@
 """The commands that make or measure a model: `train`, `calibrate` and `evaluate`."""
 
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from typing import Any
 
 import qgfast
 from qgfast.cli.files import add_input, read_input
+from qgfast.cli.messages import say
 from qgfast.cli.options import add_jobs, add_model, add_output, check_output, load_model
 from qgfast.errors import InputError, RowError
 from qgfast.experts.grammar.parameters import ABLATIONS
@@ -92,7 +92,8 @@ def _train(args: Namespace) -> None:
             **options,
         )
     model.save(args.output)
-    print(f"wrote {args.output}: {model.signature}", file=sys.stderr)
+    _say_held_out(model)
+    say(f"wrote {args.output}: {model.signature}")
 
 
 def _calibrate(args: Namespace) -> None:
@@ -103,9 +104,15 @@ def _calibrate(args: Namespace) -> None:
             *_labelled(pairs), precision=args.precision, n_jobs=args.jobs, **_extra(pairs, args)
         )
     model.save(args.output)
-    print(
-        f"wrote {args.output}: threshold {model.threshold:.4f}, {model.signature}", file=sys.stderr
-    )
+    _say_held_out(model)
+    say(f"wrote {args.output}: threshold {model.threshold:.4f}, {model.signature}")
+
+
+def _say_held_out(model: Any) -> None:
+    held = getattr(model, "held_out", {})
+    for when in filter(held.get, ("before", "after")):
+        figures = (f"{name} {value:.3f}" for name, value in held[when].items() if value is not None)
+        say(f"on {held['pairs']:,} held-out pairs, {when} fitting: {', '.join(figures)}")
 
 
 def _evaluate(args: Namespace) -> None:

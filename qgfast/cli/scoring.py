@@ -85,7 +85,8 @@ def _check_summary(args: Namespace) -> None:
     places = [Path(path or "-").resolve() for path in (args.summary, args.output)]
     if places[0] == places[1] and (args.summary == "-" or is_file_output(args.summary)):
         raise InputError("the rows and the summary would go to one place; change -o or --summary")
-    check_output(args.summary, [path for path in (args.file, args.source, args.model) if path])
+    inputs = args.file, args.source, args.model, *(args.terms or ())
+    check_output(args.summary, [path for path in inputs if path])
 
 
 def _rank(args: Namespace) -> int:
@@ -113,6 +114,7 @@ def _job(args: Namespace, **own: Any) -> Job:
         annotator=args.annotator,
         careful=args.careful,
         clean=args.clean,
+        terms=args.terms or (),
         extra=args.extra,
         explain=args.explain,
         resume=args.resume,

@@ -3,13 +3,17 @@
 import json
 import sys
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 from qgfast import storage
 from qgfast.cli.files import add_input, read_input
+from qgfast.cli.messages import say
 from qgfast.cli.options import add_jobs, add_model, add_output, check_output, load_model
 from qgfast.errors import InputError, RowError
 from qgfast.model.model import Model
+from qgfast.tables.streams import display_name
+from qgfast.tables.table import ignore
 from qgfast.trees.lines import read_lines
 
 
@@ -73,8 +77,10 @@ def _parse(args: Namespace) -> None:
     check_output(args.output, args.file, args.model)
     model = _sentence_model(args, "parse")
     plain = args.file.lower().removesuffix(".gz").endswith(".txt") and not args.source
-    if args.lines or (plain and not any("\t" in line for line in read_lines(args.file))):
-        pairs, texts = None, list(read_lines(args.file))
+    plain = plain and args.input_format in (None, "lines") and not (args.delimiter or args.left)
+    lines = partial(read_lines, args.file, encoding=args.encoding, skip=args.skip)
+    if args.lines or (plain and not any("\t" in line for line in lines(report=ignore))):
+        pairs, texts = None, list(lines(report=say))
         while texts and not texts[-1].strip():
             texts.pop()
         if not texts:
@@ -85,7 +91,11 @@ def _parse(args: Namespace) -> None:
     try:
         trees = model.parse(texts, n_jobs=args.jobs, progress=True)
     except RowError as error:
-        place = pairs.place(error.row // 2) if pairs else f"{args.file}, line {error.row + 1}"
+        place = (
+            pairs.place(error.row // 2)
+            if pairs
+            else f"{display_name(args.file)}, line {error.row + args.skip + 1}"
+        )
         raise InputError(f"{place}: {error.cause}") from None
     trees.save(args.output)
     print(f"{len(trees):,} texts, {len(trees.heads):,} tokens", file=sys.stderr)

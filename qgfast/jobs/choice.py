@@ -1,11 +1,17 @@
 """Name a model in a way that another process can follow."""
 
 import os
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from qgfast.annotate.cleaning.terms import Terms
+from qgfast.annotate.cleaning.terms_file import read_terms
+from qgfast.errors import InputError
 from qgfast.model.loading import load
 from qgfast.storage import StrPath
+
+TermFiles = StrPath | Sequence[StrPath] | None
 
 
 class ModelChoice(NamedTuple):
@@ -15,13 +21,7 @@ class ModelChoice(NamedTuple):
     annotator: Any
     careful: Any
     clean: bool | None
-    terms: Any
-
-    @classmethod
-    def of(
-        cls, path: StrPath | None, annotator: Any, careful: Any, clean: Any, terms: StrPath | None
-    ) -> "ModelChoice":
-        return cls(None if path is None else os.fspath(path), annotator, careful, clean, terms)
+    terms: Terms
 
     @property
     def is_here(self) -> bool:
@@ -36,4 +36,30 @@ class ModelChoice(NamedTuple):
 @lru_cache(maxsize=4)
 def _load_once(choice: ModelChoice, version: Any) -> Any:
     """Spark and Dask unpickle a function for every task, so the model is kept by the process."""
-    return load(choice.path, annotator=choice.annotator, careful=choice.careful, clean=choice.clean)
+    path, annotator, careful, clean, terms = choice
+    model = load(path, annotator=annotator, careful=careful, clean=clean)
+    return _with_terms(model, terms)
+
+
+def open_model(model: Any, *, terms: TermFiles, **loading: Any) -> Any:
+    """Open a path, or None for the shipped model, or take a model that is loaded already."""
+    if isinstance(model, str | os.PathLike | None):
+        model = load(model, **loading)
+    elif given := [name for name in ("careful", "clean") if loading.get(name) is not None]:
+        raise InputError(f"the model is loaded already; pass {given[0]}= to qgfast.load instead")
+    return _with_terms(model, read_term_files(terms))
+
+
+def read_term_files(paths: TermFiles) -> Terms:
+    terms = Terms()
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths or ():
+        terms |= read_terms(path)
+    return terms
+
+
+def _with_terms(model: Any, terms: Terms) -> Any:
+    if not terms:
+        return model
+    if not hasattr(model, "with_terms"):
+        raise InputError("only a sentence model takes terms; leave them out")
+    return model.with_terms(terms.same, terms.protected)

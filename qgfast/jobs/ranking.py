@@ -14,7 +14,7 @@ from typing import Any
 from qgfast.batches.ranking import check_ranking
 from qgfast.errors import InputError
 from qgfast.jobs import spool
-from qgfast.jobs.batches import Result, Size, new_cells, remaining
+from qgfast.jobs.batches import Item, Result, Size, new_cells, remaining
 from qgfast.jobs.inputs import Inputs
 from qgfast.jobs.journal import Progress
 from qgfast.jobs.layout import RowLayout
@@ -22,6 +22,8 @@ from qgfast.jobs.running import Job, Run, started
 from qgfast.jobs.scorer import Scorer
 from qgfast.jobs.standings import Order, Placed, Scored, Standings
 from qgfast.jobs.trec import trec_rows
+from qgfast.model.cascade import EVERY_PAIR
+from qgfast.model.shortlist import shortlist_size
 from qgfast.tables.columns import find_column, plain_name
 from qgfast.tables.table import Report
 from qgfast.tables.writing import PartWriter
@@ -42,9 +44,12 @@ def rank(job: Job, report: Report) -> Progress:
         journal, progress = run.output.journal, run.output.progress
         if not progress.rows:
             _group(run, journal.spool)
+        shortlist = _shortlist(job, run.scorer.model)
         ranker = Ranker(
             run.scorer,
             Order(job.top_k, job.min_score, job.diversity, run.scorer.model.threshold),
+            run.scorer.screening() if shortlist else run.scorer,
+            shortlist,
             layout,
             job.writing.format == "trec",
             document,
@@ -62,7 +67,7 @@ def rank(job: Job, report: Report) -> Progress:
             if closed:
                 # The group's last batch names its parts, before the next batch's.
                 name = progress.position._replace(row=progress.row - 1).name
-                for data in ranker.encode(ranker.order(closed, standings.take()), name):
+                for data in ranker.encode(ranker.place([(closed, standings.take())]), name):
                     run.output.write(data)
 
         pieces = remaining(spool.pieces(journal.spool), progress.position)
@@ -82,12 +87,26 @@ def _group(run: Run, folder: Path) -> None:
     spool.sort(folder, [count for count, _ in spread])
 
 
+def _shortlist(job: Job, model: Any) -> Order | None:
+    """Say which rows a careful model verifies, if not all that it is unsure of."""
+    if job.top_k is None or job.diversity or not getattr(model, "careful", False):
+        return None
+    if model._parts.cascade.bounds == EVERY_PAIR:
+        return None
+    return Order(shortlist_size(job.top_k), None, 0, model.threshold)
+
+
 @dataclass(frozen=True)
 class Ranker:
-    """Scores, orders and encodes whole groups. A large group's rows go back to be ordered."""
+    """Scores, orders and encodes whole groups. A large group's rows go back to be ordered.
+
+    With a `shortlist`, all rows are scored by `screen`, and only its best by `scorer`.
+    """
 
     scorer: Scorer
     order: Order
+    screen: Scorer
+    shortlist: Order | None
     layout: RowLayout
     trec: bool
     document: str | None
@@ -96,24 +115,27 @@ class Ranker:
 
     def __call__(self, share: spool.Share) -> Result:
         groups, numbers, items = map(list, zip(*share.rows(), strict=True))
-        added, _ = new_cells(self.scorer, items)
-        costs = [math.inf if cells["error"] else -cells["score"] for cells in added]
-        rows: list[Scored] = list(zip(costs, numbers, items, added, strict=True))
+        rows = _scored(self.screen, numbers, items)
+        added = [row[3] for row in rows]
         payload: Any
         if share.large:
             if not self.order.diversity:
-                kept = {placed.number for placed in self.order(0, sorted(rows))}
+                kept = {entry.number for entry in (self.shortlist or self.order)(0, sorted(rows))}
                 rows = [row for row in rows if row[1] in kept]
             stored = [(row[0], row[1], pickle.dumps(row[2:])) for row in rows]
             payload = stored, groups[0] if share.closes else None
         else:
-            placed = (
-                entry
-                for group, own in groupby(zip(groups, rows, strict=True), itemgetter(0))
-                for entry in self.order(group, sorted(row for _, row in own))
-            )
+            placed = self.place(_by_group(groups, rows))
             payload = b"".join(self.encode(placed, share.start.name, whole=True))
         return Result.of(share.start, items, added, payload)
+
+    def place(self, groups: Iterable[tuple[int, Iterable[Scored]]]) -> Iterator[Placed]:
+        """Take each group's screened rows, sorted, and yield those that are to be written."""
+        if self.shortlist:
+            listed = [entry for group in groups for entry in self.shortlist(*group)]
+            rows = _scored(self.scorer, [e.number for e in listed], [e.item for e in listed])
+            groups = _by_group([entry.group for entry in listed], rows)
+        return (entry for group in groups for entry in self.order(*group))
 
     def encode(self, entries: Iterable[Placed], name: str, whole: bool = False) -> Iterator[bytes]:
         """Yield the bytes of some rows, a block at a time unless they may be held `whole`."""
@@ -135,6 +157,17 @@ class Ranker:
                 block, size = [], 0
         if block:
             yield block
+
+
+def _scored(scorer: Scorer, numbers: list[int], items: list[Item]) -> list[Scored]:
+    added, _ = new_cells(scorer, items)
+    costs = [math.inf if cells["error"] else -cells["score"] for cells in added]
+    return list(zip(costs, numbers, items, added, strict=True))
+
+
+def _by_group(groups: list[int], rows: list[Scored]) -> Iterator[tuple[int, list[Scored]]]:
+    for group, own in groupby(zip(groups, rows, strict=True), itemgetter(0)):
+        yield group, sorted([row for _, row in own])
 
 
 def _with_rank(entry: Placed) -> dict[str, Any]:

@@ -39,7 +39,7 @@ class Job:
     annotator: str | None = None
     careful: Any = None
     clean: bool | None = None
-    terms: str | None = None
+    terms: Sequence[str] = ()
     extra: Sequence[str] = ()
     explain: bool = False
     entails: bool = False
@@ -151,7 +151,7 @@ def _until_pause(batches: Iterator[Any]) -> Iterator[Any]:
 def started(job: Job, command: str, report: Report) -> Iterator[Run]:
     """Check the job, then open its model, inputs and output."""
     thread_count(job.n_jobs)
-    protected = [path for path in (job.path, job.reading.source, job.model, job.terms) if path]
+    protected = [path for path in (job.path, job.reading.source, job.model, *job.terms) if path]
     check_output(job.output, protected, folder=job.writing.folder)
     scorer = Scorer(
         job.model and (os.path.abspath(job.model) if job.engine == "ray" else job.model),

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, Literal
 
 import numpy as np
 
+from qgfast.annotate.cleaning.terms import Terms
 from qgfast.batches.columns import check_fluency_weight
 from qgfast.errors import InputError, InputTypeError, RowError
-from qgfast.jobs.choice import ModelChoice
+from qgfast.jobs.choice import ModelChoice, TermFiles, read_term_files
 from qgfast.jobs.frames import column_of, with_columns
 from qgfast.storage import StrPath
 from qgfast.tables.values import shown, to_number
@@ -57,12 +59,13 @@ class Scorer:
         annotator: str | None = None,
         careful: bool | Literal["always"] | None = None,
         clean: bool | None = None,
-        terms: StrPath | None = None,
+        terms: TermFiles = None,
     ) -> None:
         if not isinstance(model, str | os.PathLike | None):
             raise InputTypeError("model must be a path, or None for the shipped one; save it first")
         check_fluency_weight(fluency_weight)
-        self._choice = ModelChoice.of(model, annotator, careful, clean, terms)
+        path = None if model is None else os.fspath(model)
+        self._choice = ModelChoice(path, annotator, careful, clean, read_term_files(terms))
         self._left, self._right = left, right
         self._extra = [extra] if isinstance(extra, str) else list(extra)
         self._explain, self._entails = explain, entails
@@ -76,6 +79,19 @@ class Scorer:
         if signature is None and self._choice.is_here:
             signature = (self._loaded or self._choice.load()).signature
         return self.__dict__ | {"_loaded": None, "_signature": signature}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_path" in state:  # pickled by release 0.1.0
+            choice = ModelChoice(state.pop("_path"), state.pop("_annotator"), None, None, Terms())
+            state |= {"_choice": choice, "_entails": False, "_signature": None}
+        self.__dict__ = state
+
+    def screening(self) -> "Scorer":
+        """Return this scorer without the verifier or explanations."""
+        fast = copy(self)
+        fast._choice = self._choice._replace(careful=False)
+        fast._explain, fast._signature = False, None
+        return fast
 
     @property
     def columns(self) -> list[str]:

@@ -1,6 +1,7 @@
-"""Read spaCy's `Doc` and `DocBin`."""
+"""Read spaCy's `Doc`, `Span` and `DocBin`."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from qgfast.errors import (
     MissingPackageError,
     RowError,
     RowTypeError,
+    TextWarning,
 )
 from qgfast.trees.text import is_blank
 from qgfast.trees.tokens import Token, Tree
@@ -26,8 +28,9 @@ def import_spacy() -> Any:
 
 
 def is_doc(value: object) -> bool:
-    """Recognise a `Doc` without importing spaCy."""
-    return any(c.__name__ == "Doc" and c.__module__.startswith("spacy") for c in type(value).mro())
+    """Recognise a `Doc` or a `Span` without importing spaCy."""
+    kinds = type(value).__mro__
+    return any(c.__name__ in ("Doc", "Span") and c.__module__.startswith("spacy") for c in kinds)
 
 
 def iterate_docs(source: Any, language: str) -> Iterator[Any]:
@@ -45,23 +48,32 @@ def iterate_docs(source: Any, language: str) -> Iterator[Any]:
     for row, doc in enumerate(source):
         if not is_doc(doc):
             raise RowTypeError(row, f"expected a spaCy Doc, got {type(doc).__name__}")
-        yield doc
+        yield doc if hasattr(doc, "lang_") else _as_doc(doc)
 
 
-def tree_of(doc: Any, row: int) -> Tree:
-    """Convert a parsed Doc. Space tokens go, and their dependents move up to a real word."""
+def tree_of(doc: Any, row: int, *, complete: bool = True) -> Tree:
+    """Convert a parsed Doc or Span. Space tokens go, and their dependents move up to a real word.
+
+    With `complete`, English must have all that the English models read.
+    """
     words = [token for token in doc if not is_blank(token.text)]
-    if words and not doc.has_annotation("DEP"):
+    if words and not doc.doc.has_annotation("DEP"):
         raise RowError(row, "the Doc has no dependency parse; use a pipeline that has a parser")
+    if words and complete and doc.vocab.lang == "en":
+        _require_complete(words, row)
     numbers = {token.i: number for number, token in enumerate(words, 1)}
+    first, offset = getattr(doc, "start", 0), getattr(doc, "start_char", 0)
 
-    def head_of(token: Any) -> int:
+    def attachment(word: Any) -> tuple[int, str]:
+        token = word
         for _ in range(len(doc)):
             if token.head.i == token.i:
-                return 0
+                return 0, word.dep_
             token = token.head
             if token.i in numbers:
-                return numbers[token.i]
+                return numbers[token.i], word.dep_
+            if not 0 <= token.i - first < len(doc):
+                return 0, "ROOT"
         raise RowError(row, "the heads form a cycle; correct the parse")
 
     tokens = [
@@ -70,14 +82,44 @@ def tree_of(doc: Any, row: int) -> Tree:
             token.lemma_ or token.text,
             token.tag_ or token.pos_,
             token.ent_type_,
-            head_of(token),
-            token.dep_,
-            token.idx,
-            token.idx + len(token),
+            *attachment(token),
+            token.idx - offset,
+            token.idx - offset + len(token),
         )
         for token in words
     ]
     return Tree(doc.text, tokens)
+
+
+def _require_complete(words: list[Any], row: int) -> None:
+    """A rule or a retokenizer may set or clear a few values, so those few decide nothing."""
+    layers = {"lemma": "lemmas (LEMMA, from the lemmatizer)", "tag": "tags (TAG, from the tagger)"}
+    missing = [
+        name
+        for attribute, name in layers.items()
+        if sum(not getattr(word, attribute) for word in words) > len(words) / 5
+    ]
+    if missing:
+        raise RowError(
+            row,
+            f"the Doc has no {' and no '.join(missing)}, on which scores depend; run the whole "
+            "pipeline and keep a DocBin's default attributes, or pass the text",
+        )
+    if not any(word.ent_iob for word in words):
+        warnings.warn(
+            "a Doc has no entities (ENT_IOB and ENT_TYPE, from the ner component), so changed "
+            "names may be missed; run the whole pipeline, or pass the text",
+            TextWarning,
+            stacklevel=2,
+        )
+
+
+def _as_doc(span: Any) -> Any:
+    doc = span.as_doc()
+    for token, original in zip(doc, span, strict=True):
+        if token.head == token and original.head != original:
+            token.dep_ = "ROOT"
+    return doc
 
 
 def _read_docbin(path: Path) -> Any:
