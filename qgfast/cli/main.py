@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 import qgfast
 from qgfast.cli import build, diff, models, reproduce, scoring, texts
+from qgfast.cli.messages import plain_warnings, say
+from qgfast.cli.signals import ending_cleanly
 
 USER_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
@@ -19,16 +21,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.register(commands)
     args = parser.parse_args(arguments)
     try:
-        status = args.run(args)
-        sys.stdout.flush()
+        with ending_cleanly(), plain_warnings():
+            status = args.run(args)
+            sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return CLOSED_PIPE
-    except (qgfast.Error, OSError) as error:
-        print(f"qgfast: {error}", file=sys.stderr)
+    except (qgfast.Error, OSError, MemoryError) as error:
+        say(f"qgfast: {'out of memory' if isinstance(error, MemoryError) else error}")
+        try:
+            sys.stdout.flush()
+        except OSError:  # a full disk
+            _drop_output()
         return USER_ERROR
-    except KeyboardInterrupt:
-        print("qgfast: interrupted", file=sys.stderr)
-        return INTERRUPTED
+    except KeyboardInterrupt as interruption:
+        say("qgfast: interrupted")
+        return getattr(interruption, "status", INTERRUPTED)
     return int(status or 0)
+
+
+def _drop_output() -> None:
+    """Python flushes standard output once more as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

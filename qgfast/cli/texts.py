@@ -11,6 +11,8 @@ from qgfast.cli.files import add_input, read_input
 from qgfast.cli.messages import say
 from qgfast.cli.options import add_jobs, add_model, add_output, check_output, load_model
 from qgfast.errors import InputError, RowError
+from qgfast.explanations.terminal import printable
+from qgfast.jobs.scorer import token_line
 from qgfast.model.model import Model
 from qgfast.tables.streams import display_name
 from qgfast.tables.table import ignore
@@ -25,6 +27,9 @@ def register(commands: Any) -> None:
     add_model(parser)
     parser.add_argument("--html", metavar="FILE", help="also write a page with trees and links")
     parser.add_argument("--pharaoh", action="store_true", help="print only the links, as 0-0 1-2")
+    parser.add_argument(
+        "--tokens", action="store_true", help="like --pharaoh, after the tokens that it counts"
+    )
     parser.add_argument("--json", action="store_true", help="print everything as one JSON object")
     parser.add_argument(
         "--extra", action="append", type=float, metavar="SCORE",
@@ -56,7 +61,7 @@ def _sentence_model(args: Namespace, need: str) -> Model:
 def _explain(args: Namespace) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if args.pharaoh or args.json or args.extra:
+    if args.pharaoh or args.tokens or args.json or args.extra:
         model = _sentence_model(args, "--pharaoh, --json or --extra")
         explanation = model.explain(args.a, args.b, extra=args.extra)
     else:
@@ -65,7 +70,10 @@ def _explain(args: Namespace) -> None:
         check_output(args.html, args.model)
         with storage.replacing(args.html) as temporary:
             temporary.write_text(explanation.to_html(), "utf-8")
-    if args.pharaoh:
+    if args.tokens:
+        sides = (printable(token_line(tree)) for tree in (explanation.left, explanation.right))
+        print(*sides, explanation.pharaoh(), sep=" ||| ")
+    elif args.pharaoh:
         print(explanation.pharaoh())
     elif args.json:
         print(json.dumps(explanation.to_dict()))

@@ -12,7 +12,7 @@ from qgfast.storage import Record, StrPath, require, require_below, require_offs
 from qgfast.trees import _trees
 from qgfast.trees.conllu import read_conllu
 from qgfast.trees.docs import iterate_docs, tree_of
-from qgfast.trees.scheme import language_of, scheme_name, scheme_of_docs
+from qgfast.trees.scheme import ENGLISH_SPACY, language_of, scheme_name, scheme_of_docs
 from qgfast.trees.strings import Strings, join_offsets, offsets_of, select_runs
 from qgfast.trees.text import word_form
 from qgfast.trees.tokens import Token, Tree
@@ -91,7 +91,9 @@ class Trees:
         language = language_of(scheme_name(scheme)) if scheme else "en"
         trees, languages = [], set()
         for row, doc in enumerate(iterate_docs(docs, language)):
-            trees.append(tree_of(doc, row))
+            trees.append(
+                tree_of(doc, row, complete=not scheme or scheme_name(scheme) == ENGLISH_SPACY)
+            )
             languages.add(doc.lang_ or language)
         if len(languages) > 1 and not scheme:
             raise InputError(f"the Docs mix languages {sorted(languages)}; pass one at a time")
