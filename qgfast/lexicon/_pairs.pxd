@@ -8,6 +8,7 @@ cdef enum:
     MOST_TOKENS = 1024
     NODES = MOST_TOKENS + 2     # with the wall and one to spare
     LISTED_BITS = 11
+    CASED_LETTERS = 16          # the bits of Token.capitals
 
 cdef enum:
     SYNONYM = 1
@@ -35,6 +36,7 @@ cdef struct Token:
     int16_t head
     uint16_t tag, entity, label     # the model's ids
     mask_t identity                 # its mask with itself
+    uint16_t capitals               # bit k: the letter k places from its end was a capital
 
 
 cdef struct Text:

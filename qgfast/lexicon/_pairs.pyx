@@ -19,6 +19,10 @@ cdef struct Columns:
     const int64_t* word_offsets
     const uint8_t* lemmas
     const int64_t* lemma_offsets
+    const uint8_t* texts
+    const int64_t* text_offsets
+    const int32_t* starts
+    const int32_t* ends
     const int32_t* heads
     const uint16_t* ids[3]
     const uint16_t* maps[3]
@@ -61,6 +65,43 @@ cdef inline void look_up(const Lookup* lookup, Token* token) noexcept nogil:
     )
 
 
+cdef inline uint16_t capitals_of(
+    const Token* token, const uint8_t* typed, int64_t size
+) noexcept nogil:
+    """Match a token's ASCII letters, from its end, with those typed, which may hold markup."""
+    cdef int k
+    cdef uint8_t letter
+    cdef uint16_t capitals = 0
+    for k in range(min(token.size, <int> CASED_LETTERS)):
+        letter = token.letters[token.size - 1 - k]
+        if c'a' <= letter <= c'z':
+            while size and typed[size - 1] | 0x20 != letter:
+                size -= 1
+            if size:
+                size -= 1
+                capitals |= (typed[size] != letter) << k
+    return capitals
+
+
+cdef inline void find_capitals(const Columns* c, int64_t row, Token* out) noexcept nogil:
+    """Spans count characters. They are not validated, so each is cut to fit its text."""
+    cdef const uint8_t* text = c.texts + c.text_offsets[row]
+    cdef int64_t size = c.text_offsets[row + 1] - c.text_offsets[row]
+    cdef int64_t at, first, character = 0, byte = 0
+    cdef bint capital
+    for at in range(c.bounds[row], c.bounds[row + 1]):
+        out += 1
+        first, capital = byte, False
+        while byte < size and character < c.ends[at]:
+            if character < c.starts[at]:
+                first = byte + 1
+            else:
+                capital |= c'A' <= text[byte] <= c'Z'
+            byte += 1
+            character += byte == size or text[byte] & 0xC0 != 0x80
+        out.capitals = capitals_of(out, text + first, byte - first) if capital else 0
+
+
 cdef Text encode(const Lookup* lookup, const Columns* c, int64_t row, Token* out) noexcept nogil:
     """Fill out[1:] with a text's tokens."""
     cdef int64_t i, at
@@ -77,6 +118,7 @@ cdef Text encode(const Lookup* lookup, const Columns* c, int64_t row, Token* out
         out[i].label = c.maps[2][c.ids[2][at]]
     for i in range(1, size + 1):  # a loop of its own, so that cache misses overlap
         look_up(lookup, &out[i])
+    find_capitals(c, row, out)
     return Text(out, size)
 
 
@@ -95,6 +137,9 @@ cdef bint precedes(Text a, Text b) noexcept nogil:
             return a.tokens[i].lemma < b.tokens[i].lemma
         if annotation(&a.tokens[i]) != annotation(&b.tokens[i]):
             return annotation(&a.tokens[i]) < annotation(&b.tokens[i])
+    for i in range(1, a.size + 1):
+        if a.tokens[i].capitals != b.tokens[i].capitals:
+            return a.tokens[i].capitals < b.tokens[i].capitals
     return False
 
 
@@ -184,6 +229,10 @@ cdef class RelationTables:
 cdef Columns columns_of(trees, maps) except *:
     cdef Columns c
     c.bounds = <const int64_t*> address(trees.bounds)
+    c.texts = <const uint8_t*> address(trees.texts.data)
+    c.text_offsets = <const int64_t*> address(trees.texts.offsets)
+    c.starts = <const int32_t*> address(trees.starts)
+    c.ends = <const int32_t*> address(trees.ends)
     c.heads = <const int32_t*> address(trees.heads)
     c.words = <const uint8_t*> address(trees.words.data)
     c.word_offsets = <const int64_t*> address(trees.words.offsets)
@@ -202,7 +251,9 @@ cdef class Pairs:
     A row that repeats the one before it is encoded once.
     """
 
-    def __init__(self, RelationTables tables, left, left_rows, left_maps, right, right_rows, right_maps):
+    def __init__(
+        self, RelationTables tables, left, left_rows, left_maps, right, right_rows, right_maps
+    ):
         cdef const int64_t[::1] lefts = left_rows, rights = right_rows
         cdef Columns left_columns = columns_of(left, left_maps)
         cdef Columns right_columns = columns_of(right, right_maps)

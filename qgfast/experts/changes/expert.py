@@ -1,13 +1,17 @@
 """`Changes`: the rules' findings, and boosted trees over them and the alignment's features."""
 
-from collections.abc import Iterator
-from functools import cache
-from typing import Any, ClassVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
+from qgfast.experts.changes.features import feature_columns, feature_names
 from qgfast.experts.changes.forest.trees import Forest
-from qgfast.experts.changes.rules._changes import Rules, feature_layout
+from qgfast.experts.changes.rules._changes import Rules
+from qgfast.experts.changes.rules._cues import Match
+from qgfast.experts.changes.settings import CONSTANTS, FIRST_CONSTANTS, FLAGS, Settings, checked
 from qgfast.experts.changes.word_lists.schemes import scheme_classes
 from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.experts.protocol import Block, Finding
@@ -19,21 +23,10 @@ from qgfast.trees._table import HashTable
 
 KINDS = (
     "role_swap", "direction_swap", "negation", "number", "entity", "antonym", "modality",
-    "dropped_content", "added_content",
+    "dropped_content", "added_content", "literal", "connective", "question", "replaced_word",
 )  # fmt: skip
-_MATCHES, _CUE_BYTES = 13, 24
-
-
-@cache
-def feature_names() -> list[str]:
-    def flatten(prefix: str, value: Any) -> Iterator[str]:
-        if isinstance(value, float):
-            yield prefix[1:]
-        else:
-            for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-                yield from flatten(f"{prefix}.{name}", item)
-
-    return list(flatten("", feature_layout()))
+_CUE_BYTES = 24
+_HISTORY = {2: {"flags": [], "constants": FIRST_CONSTANTS}}
 
 
 class Cues(Stored):
@@ -46,62 +39,96 @@ class Cues(Stored):
         cue_keys, pair_keys = (record.array(f"{name}_keys", np.uint64) for name in ("cue", "pair"))
         matches = record.array("pair_matches", np.uint8, len(pair_keys))
         require(len(cue_keys) and len(pair_keys), "its word lists are empty")
-        require_below(matches, _MATCHES, "matches")
+        require_below(matches, Match["UNMATCHED"], "matches")
         cues = record.array("cues", np.uint8, len(cue_keys), _CUE_BYTES).copy()  # now aligned
         self._tables = (HashTable(cue_keys), cues, HashTable(pair_keys), matches)
 
-    def rules(self, classes: dict[str, np.ndarray]) -> Rules:
-        return Rules(*self._tables, classes["parts"], classes["names"], classes["arcs"])
+    def rules(self, classes: dict[str, np.ndarray], settings: Settings) -> Rules:
+        return Rules(*self._tables, classes["parts"], classes["names"], classes["arcs"], settings)
 
 
+@dataclass(frozen=True, eq=False)
 class Changes:
     kind: ClassVar[str] = "changes"
-    revision: ClassVar[int] = 1
+    revision: ClassVar[int] = 2
 
-    def __init__(self, cues: Cues, classes: dict[str, np.ndarray], forest: Forest | None) -> None:
-        self.cues, self._classes, self._forest = cues, classes, forest
-        self._rules, self.shared = cues.rules(classes), (cues,)
+    cues: Cues
+    classes: dict[str, np.ndarray]
+    flags: Sequence[str] = FLAGS
+    constants: Mapping[str, float] = field(default_factory=CONSTANTS.copy)
+    forest: Forest | None = None
+    inputs: Sequence[str] = ()  # the names of the forest's features
 
     @classmethod
     def untrained(cls, cues: Cues, base: BaseGrammar) -> "Changes":
-        """Make an expert that has findings and features, but no score yet."""
-        return cls(cues, scheme_classes(*base.names), None)
+        """Make an expert that has every rule, and findings and features, but no score yet."""
+        return cls(cues, scheme_classes(*base.names))
 
     def with_forest(self, forest: Forest) -> "Changes":
-        return Changes(self.cues, self._classes, forest)
+        """Add a forest that was fitted on all the columns of `features`."""
+        return replace(self, forest=forest, inputs=feature_names())
+
+    @property
+    def shared(self) -> tuple[Cues]:
+        return (self.cues,)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.cues.rules(self.classes, checked(list(self.flags), dict(self.constants)))
+
+    @cached_property
+    def _input_columns(self) -> np.ndarray:
+        return feature_columns(self.inputs)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        state = self.cues, self.classes, self.flags, self.constants, self.forest, self.inputs
+        return type(self), state
 
     def to_record(self) -> Record:
-        assert self._forest
-        return Record(
-            {"revision": self.revision, "features": feature_names()},
-            self._classes,
-            {"forest": self._forest.to_record()},
-        )
+        assert self.forest
+        meta = {
+            "revision": self.revision,
+            "features": list(self.inputs),
+            "flags": list(self.flags),
+            "constants": dict(self.constants),
+        }
+        return Record(meta, self.classes, {"forest": self.forest.to_record()})
 
     @classmethod
     def from_record(cls, record: Record, shelf: Shelf) -> "Changes":
-        record = upgraded(record, cls.kind, cls.revision)
-        cues, base = shelf.get(Cues), shelf.get(BaseGrammar)
-        sizes = zip(("parts", "names", "arcs"), map(len, base.names), strict=True)
+        meta = upgraded(record, cls.kind, cls.revision, _HISTORY).meta
+        checked(meta["flags"], meta["constants"])
+        sizes = zip(("parts", "names", "arcs"), map(len, shelf.get(BaseGrammar).names), strict=True)
         classes = {name: record.array(name, np.uint8, size) for name, size in sizes}
-        forest = Forest(record.parts["forest"])
-        require(record.meta["features"] == feature_names(), "its features are not this release's")
-        require(forest.width == len(feature_names()), "its trees have the wrong number of features")
-        return cls(cues, classes, forest)
+        forest, inputs = Forest(record.parts["forest"]), meta["features"]
+        require(
+            forest.width == len(feature_columns(inputs)),
+            "its trees have the wrong number of features",
+        )
+        return cls(shelf.get(Cues), classes, meta["flags"], meta["constants"], forest, inputs)
 
     def features(self, pairs: Pairs) -> np.ndarray:
-        return self._rules.features(pairs)
+        """Return a row for each pair, with a column for each of `feature_names`."""
+        return self.rules.measure(pairs)[0]
 
-    def columns(self, block: Block) -> np.ndarray:
-        assert self._forest
-        return self._forest.log_odds(self.features(block.pairs))[:, None]
+    def block_features(self, block: Block) -> np.ndarray:
+        """Return `features`, computed once for a block. Do not write to them."""
+        return self._measured(block)[0]
 
     def vetoes(self, block: Block) -> np.ndarray:
-        """No rule of the first revision is decisive."""
-        return np.zeros((block.size, 2), bool)
+        """Tell for each pair whether left cannot entail right, and whether right cannot left."""
+        return self._measured(block)[1]
+
+    def columns(self, block: Block) -> np.ndarray:
+        assert self.forest
+        values = self.block_features(block).take(self._input_columns, axis=1)
+        return self.forest.log_odds(values)[:, None]
 
     def findings(self, block: Block) -> Iterator[list[Finding]]:
         """Yield each pair's changes, in the order of the left text."""
-        for rows in self._rules.findings(block.pairs):
+        for rows in self.rules.findings(block.pairs):
             ordered = sorted(rows, key=lambda row: row[1:])
-            yield [Finding(KINDS[kind], tokens) for kind, *tokens in ordered]
+            yield [Finding(KINDS[kind], tokens, bool(veto)) for kind, *tokens, veto in ordered]
+
+    def _measured(self, block: Block) -> tuple[np.ndarray, np.ndarray]:
+        return block.once(self, lambda: self.rules.measure(block.pairs))

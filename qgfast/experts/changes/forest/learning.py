@@ -1,24 +1,29 @@
 """Fit the changes expert's boosted trees."""
 
-import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from qgfast.experts.changes.expert import feature_names
+from qgfast.experts.changes.features import harmful_features
 from qgfast.experts.changes.forest.trees import Forest
-
-# In a monotone forest, more of these can only count against a paraphrase. That keeps it sensible
-# on text unlike any it was trained on, but fits any one corpus less closely.
-_HARMFUL = re.compile(
-    r"findings|uncovered|lost_|missing|unplaced|gap|substitut|number_distance|loose_swaps"
-    r"|(clean|nominal)_exchanges|new_name|recast"
-)
+from qgfast.parallel import thread_count
 
 
 def fit_forest(
-    features: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int, monotone: bool
+    features: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    seed: int,
+    monotone: bool,
+    n_jobs: int = 1,
 ) -> Forest:
+    """Fit trees to the columns of `Changes.features`.
+
+    In a monotone forest, more of a harmful feature can only count against a paraphrase. That keeps
+    it sensible on text unlike any it was trained on, but fits any one corpus less closely.
+    """
     from sklearn.ensemble import HistGradientBoostingClassifier
+    from threadpoolctl import threadpool_limits
 
     large = len(labels) > 20_000
     classifier = HistGradientBoostingClassifier(
@@ -28,12 +33,24 @@ def fit_forest(
         min_samples_leaf=int(np.clip(len(labels) // 20, 1, 30)),
         l2_regularization=5,
         max_features=0.3,
-        monotonic_cst=[-1 if monotone and _HARMFUL.search(name) else 0 for name in feature_names()],
+        monotonic_cst=[-int(monotone and harmful) for harmful in harmful_features()],
         early_stopping=False,
         random_state=seed,
     )
     # A label between 0 and 1 is given as two rows that share its weight.
     shares = np.concatenate([weights * labels, weights * (1 - labels)])
     rows = np.flatnonzero(shares)
-    classifier.fit(features[rows % len(labels)], rows < len(labels), sample_weight=shares[rows])
+    threads = thread_count(n_jobs)
+
+    def fit() -> None:
+        with threadpool_limits(threads, "openmp"):
+            classifier.fit(features[rows % len(labels)], rows < len(labels), shares[rows])
+
+    if threads == 1:
+        fit()
+    else:
+        # OpenMP's workers belong to the thread that started them, and a forked child would wait
+        # for its parent's for ever. A thread of its own starts new ones, which end with it.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(fit).result()
     return Forest.from_classifier(classifier)

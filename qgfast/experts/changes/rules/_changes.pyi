@@ -1,10 +1,12 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from numpy import ndarray
 
 from qgfast.lexicon._pairs import Pairs
 from qgfast.trees._table import HashTable
+
+Word = tuple[int, int, bool, int, int]
 
 def feature_layout() -> dict[str, Any]: ...
 
@@ -18,6 +20,8 @@ class Rules:
         parts: ndarray,
         names: ndarray,
         arcs: ndarray,
+        settings: Mapping[str, bool | float],
     ) -> None: ...
-    def features(self, pairs: Pairs) -> ndarray: ...
-    def findings(self, pairs: Pairs) -> Iterator[list[tuple[int, int, int, int, int]]]: ...
+    def measure(self, pairs: Pairs) -> tuple[ndarray, ndarray]: ...
+    def findings(self, pairs: Pairs) -> Iterator[list[tuple[int, int, int, int, int, bool]]]: ...
+    def readings(self, pairs: Pairs) -> Iterator[tuple[list[Word], list[Word]]]: ...

@@ -30,6 +30,7 @@ cpdef enum Flag:
     AND = 2097152
     NOR = 4194304
     THING = 8388608         # a concrete noun
+    CASELESS = 16777216     # a unit's symbol in the wrong case, which may stand for several
 
 cpdef enum Part:
     NOUN, NAME, VERB, PARTICIPLE, ADJECTIVE, ADVERB, NUMERAL, PRONOUN
@@ -48,6 +49,9 @@ cpdef enum Mood:
 
 cpdef enum Dimension:
     UNITLESS, RATIO, CLOCK, CALENDAR, VERBATIM, FIRST_LISTED
+    # Those that a rule names are numbered from here, clear of the ones that the lists number.
+    DURATION = 200
+    LENGTH, AREA, VOLUME, MASS, TEMPERATURE, DEGREES, STERLING, DATE
 
 cpdef enum Match:
     # How two words are aligned, closest first.
@@ -56,14 +60,37 @@ cpdef enum Match:
 
 cpdef enum Kind:
     ROLE_SWAP, DIRECTION_SWAP, NEGATION, NUMBER_CHANGE, ENTITY, ANTONYM_CHANGE, MODALITY
-    DROPPED_CONTENT, ADDED_CONTENT
+    DROPPED_CONTENT, ADDED_CONTENT, LITERAL, CONNECTIVE, QUESTION, REPLACED_WORD
+
+cpdef enum Sense:
+    NO_SENSE
+    MORE, AT_LEAST, LESS, AT_MOST, NEAR                 # bounds on a quantity
+    MINUS, PER, SQUARE, CUBIC, PAST, LABEL              # other words around one
+    HOURLY, EACH_SECOND, FAHRENHEIT, KELVIN, POUND      # units that are more than a size
+    BOTH, EITHER, CONDITION, ONLY, EXCEPTION, UNTIL, LINK, DIRECTION    # connectives and particles
+    WHAT, WHO, WHEN, WHERE, WHY, HOW, HOW_MUCH, WHETHER     # what a question asks
+    COURTESY, GREETING, REQUEST, DIRECTIVE, INQUIRY, HOW_TO     # frames around a message
+    DENIAL
+
+cpdef enum Table:
+    # Entries that count only in one place have keys of their own: combine(table, key).
+    AFFIXES = 1
+    FRAMES, OPERATORS, UNITS, CLASHES, HINTS, ENDINGS, ASKED
+
+
+cdef struct Settings:
+    # settings.py describes these.
+    bint literals, quantities, connectives, questions, register_frames, strict_spelling
+    bint strict_copula, implied_negation, replaced_words, vetoes
+    double log_corpus_size, name_weight, conversion_tolerance, rounding_tolerance, veto_tolerance
+    double synonym_credit, related_credit, slot_credit
 
 
 cdef struct Cue:
     uint64_t alias          # the word or phrase is read as this one; 0 for itself
     double value            # of a numeral, or of a unit in its dimension's base unit
     uint32_t flags
-    uint8_t mood, role, dimension, spare
+    uint8_t mood, role, dimension, sense
 
 
 cdef struct Knowledge:
@@ -74,6 +101,7 @@ cdef struct Knowledge:
     const uint8_t* parts            # by tag
     const uint8_t* names            # by entity type: whether it is a name
     const uint8_t* arcs             # by label
+    Settings settings
 
 
 cdef inline const Cue* cue_of(const Knowledge* known, uint64_t key) noexcept nogil:
@@ -84,3 +112,13 @@ cdef inline const Cue* cue_of(const Knowledge* known, uint64_t key) noexcept nog
 cdef inline int listed_match(const Knowledge* known, uint64_t a, uint64_t b) noexcept nogil:
     cdef int position = find(known.pair_keys, combine(min(a, b), max(a, b)))
     return known.pair_matches[position] if position >= 0 else UNMATCHED
+
+
+cdef inline const Cue* cue_in(const Knowledge* known, int table, uint64_t key) noexcept nogil:
+    return cue_of(known, combine(table, key))
+
+
+cdef inline bint listed_in(
+    const Knowledge* known, int table, uint64_t a, uint64_t b
+) noexcept nogil:
+    return listed_match(known, combine(table, a), combine(table, b)) != UNMATCHED

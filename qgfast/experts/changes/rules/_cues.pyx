@@ -17,5 +17,6 @@ def pair_key(uint64_t a, uint64_t b):
     return combine(min(a, b), max(a, b))
 
 
-def affix_key(str affix):
-    return combine(1, key_of(affix))
+def joined_key(uint64_t first, uint64_t second):
+    """Key an entry of a `Table`, or a unit's symbol with its capitals."""
+    return combine(first, second)

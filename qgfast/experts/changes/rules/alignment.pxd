@@ -1,18 +1,37 @@
 # A one-to-one word alignment, built greedily from the surest matches to the least sure.
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp
 
 from qgfast.experts.changes.rules cimport _cues as c
 from qgfast.experts.changes.rules._cues cimport Knowledge, listed_match
-from qgfast.experts.changes.rules.quantities cimport same_quantity
+from qgfast.experts.changes.rules.amounts cimport same_quantity
 from qgfast.experts.changes.rules.reading cimport Quantity, Reading, Word, is_nominal, is_verb
+from qgfast.experts.changes.rules.spelling cimport match_by_spelling
 from qgfast.lexicon cimport _pairs as lexicon
 from qgfast.lexicon._pairs cimport NODES, Pair, Token, mask_of
-from qgfast.trees.hashing cimport combine, hash_bytes
 
 cdef enum:
     BY_PHRASE = 32      # added to a Match that holds between the phrases that two words head
+    MATCH_MASK = BY_PHRASE - 1
+    LONGEST_ACRONYM = 8
+
+cdef enum:
+    # A candidate link packs merit, nearness, match, i and j, so that one sort orders by them all.
+    I_SHIFT = 12
+    MATCH_SHIFT = 24
+    NEARNESS_SHIFT = 30
+    MERIT_SHIFT = 52
+    POSITION_MASK = 0xFFF
+    NEAREST = 0x3FFFFF
+
+cdef enum:
+    # Merits, on the scale of `context`.
+    SOME_CONTEXT = 2        # needed to link words that have no content
+    SAME_SLOT = 6           # needed to link words that have nothing else in common
+    SAME_DIMENSION = 3
+    CLOSE_MEANING = 4
+    REAL_NUMBERS = 16       # outranks any link with "a" or "one"
 
 
 cdef struct Comparison:
@@ -20,7 +39,7 @@ cdef struct Comparison:
     const Pair* pair
     Reading* a
     Reading* b
-    uint64_t* candidates    # merit, then match, i and j; room for one for each pair of words
+    uint64_t* candidates    # room for one for each pair of words
     int count
 
 
@@ -51,8 +70,11 @@ cdef inline int descending(const void* first, const void* second) noexcept nogil
 
 cdef inline void propose(Comparison* s, int merit, int match, int i, int j) noexcept nogil:
     """Queue a link. Ties go to the words whose positions are most alike."""
-    cdef uint64_t nearness = 0x3FFFFF - abs(i * s.b.size - j * s.a.size) % 0x3FFFFF
-    s.candidates[s.count] = <uint64_t> merit << 52 | nearness << 30 | match << 24 | i << 12 | j
+    cdef uint64_t nearness = NEAREST - abs(i * s.b.size - j * s.a.size) % NEAREST
+    s.candidates[s.count] = (
+        <uint64_t> merit << MERIT_SHIFT | nearness << NEARNESS_SHIFT | match << MATCH_SHIFT
+        | i << I_SHIFT | j
+    )
     s.count += 1
 
 
@@ -60,11 +82,11 @@ cdef inline void accept_best(Comparison* s) noexcept nogil:
     cdef int n, i, j, match
     qsort(s.candidates, s.count, sizeof(uint64_t), descending)
     for n in range(s.count):
-        i, j = s.candidates[n] >> 12 & 0xFFF, s.candidates[n] & 0xFFF
-        match = s.candidates[n] >> 24 & 0x1F
+        i, j = s.candidates[n] >> I_SHIFT & POSITION_MASK, s.candidates[n] & POSITION_MASK
+        match = s.candidates[n] >> MATCH_SHIFT & MATCH_MASK
         if is_free(&s.a.words[i]) and is_free(&s.b.words[j]):
             link(s, i, j, match)
-            if s.candidates[n] >> 24 & BY_PHRASE:
+            if s.candidates[n] >> MATCH_SHIFT & BY_PHRASE:
                 explain_phrases(s, i, j)
     s.count = 0
 
@@ -109,17 +131,20 @@ cdef inline void align_quantities(Comparison* s, bint equal) noexcept nogil:
     for i in range(min(s.a.quantity_count, s.a.size)):
         for j in range(min(s.b.quantity_count, s.b.size)):
             p, q = &s.a.quantities[i], &s.b.quantities[j]
-            if not (p.partner or q.partner) and (not equal or same_quantity(p, q)):
-                merit = context(s, p.head, q.head) + 3 * (p.dimension == q.dimension)
+            if s.a.words[p.head].reported or s.b.words[q.head].reported:
+                continue
+            if not (p.partner or q.partner) and (not equal or same_quantity(s.known, p, q)):
+                merit = context(s, p.head, q.head) + SAME_DIMENSION * (p.dimension == q.dimension)
                 if equal or (
-                    merit >= 6 or (p.dimension == q.dimension != c.UNITLESS and merit > 3)
+                    merit >= SAME_SLOT
+                    or (p.dimension == q.dimension != c.UNITLESS and merit > SAME_DIMENSION)
                     if p.weak or q.weak
                     else (p.dimension == c.CALENDAR) == (q.dimension == c.CALENDAR)
                 ):
-                    propose(s, merit + 16 * (not (p.weak or q.weak)), 0, i, j)
+                    propose(s, merit + REAL_NUMBERS * (not (p.weak or q.weak)), 0, i, j)
     qsort(s.candidates, s.count, sizeof(uint64_t), descending)
     for n in range(s.count):
-        i, j = s.candidates[n] >> 12 & 0xFFF, s.candidates[n] & 0xFFF
+        i, j = s.candidates[n] >> I_SHIFT & POSITION_MASK, s.candidates[n] & POSITION_MASK
         p, q = &s.a.quantities[i], &s.b.quantities[j]
         if not (p.partner or q.partner):
             p.partner, q.partner = j + 1, i + 1
@@ -142,8 +167,12 @@ cdef inline void align_same_words(Comparison* s) noexcept nogil:
             continue
         for j in range(1, s.b.size + 1):
             if (keys[j] == key or forms[j] == form) and is_free(&s.b.words[j]):
+                if keys[j] != key and (x.literal or s.b.words[j].literal):
+                    continue
                 merit, match = context(s, i, j), c.EXACT if forms[j] == form else c.INFLECTED
-                if merit > 1 or x.content or x.part == c.PRONOUN or x.mood or x.flags & c.ORDERED:
+                if merit >= SOME_CONTEXT or x.content or x.part == c.PRONOUN or x.mood or (
+                    x.flags & c.ORDERED
+                ):
                     propose(s, 2 * merit + (match == c.EXACT), match, i, j)
     accept_best(s)
 
@@ -188,11 +217,15 @@ cdef inline void align_runs(Comparison* s, Reading* one, Reading* many) noexcept
         token = &one.tokens[i]
         if not (one.words[i].content and is_free(&one.words[i]) and token.size > 1):
             continue
+        if one.words[i].literal:
+            continue
         for j in range(1, many.size):
             if not many.tokens[j].size or many.tokens[j].letters[0] != token.letters[0]:
                 continue
             last = joined_end(token, many, j) if is_free(&many.words[j]) else 0
-            if not last and token.size < 9 and (one.words[i].part == c.NAME or not token.family):
+            if not last and token.size <= LONGEST_ACRONYM and (
+                one.words[i].part == c.NAME or not token.family
+            ):
                 last = initials_end(token, many, j)
             if last:
                 head = j
@@ -203,43 +236,6 @@ cdef inline void align_runs(Comparison* s, Reading* one, Reading* many) noexcept
                 if not many.words[head].partner:
                     link(s, i if one == s.a else head, head if one == s.a else i, c.EQUIVALENT)
                 break
-
-
-cdef inline uint64_t affix(const uint8_t* letters, int size) noexcept nogil:
-    return combine(1, hash_bytes(letters, size))
-
-
-cdef inline int match_by_spelling(
-    const Knowledge* known, const Token* x, const Token* y, bint names
-) noexcept nogil:
-    """Find opposite affixes on one stem, abbreviations and, except in names, near spellings."""
-    cdef int front = 0, back = 0, cut, shorter = min(x.size, y.size)
-    cdef const Token* short = x if x.size < y.size else y
-    while front < shorter and x.letters[front] == y.letters[front]:
-        front += 1
-    while back < shorter and x.letters[x.size - 1 - back] == y.letters[y.size - 1 - back]:
-        back += 1
-    for cut in range(back, max(back - 3, 3), -1):
-        if listed_match(
-            known, affix(x.letters, x.size - cut), affix(y.letters, y.size - cut)
-        ) == c.OPPOSITE:
-            return c.OPPOSITE
-    if front > 2 and listed_match(
-        known, affix(x.letters + front, x.size - front), affix(y.letters + front, y.size - front)
-    ) == c.CONVERSE:    # endings are listed under this name, apart from prefixes
-        return c.OPPOSITE
-    if front and front == shorter - 1 and short.letters[front] == c'.':
-        return c.SPELLING
-    if front > 3 and front == shorter and x.size + y.size == 2 * front + 1:
-        if (y if short == x else x).letters[front] in b"s.":
-            return c.SPELLING
-    if not names and (front > 5 or (
-        not (x.family and y.family) and shorter > 3 and front + back >= max(x.size, y.size) - 2
-    )):
-        return c.SPELLING
-    if not names and 2 < front == shorter < max(x.size, y.size) - 3:     # "lab", "laboratory"
-        return c.RELATED
-    return c.UNMATCHED
 
 
 cdef inline bint is_lexical(const Word* word) noexcept nogil:
@@ -272,6 +268,8 @@ cdef inline int match_by_meaning(const Comparison* s, int i, int j) noexcept nog
         lexicon.SEE_ALSO | lexicon.HYPERNYM | lexicon.HYPONYM
     ):
         return c.OPPOSITE
+    if x.literal or y.literal:
+        return match
     spelling = match_by_spelling(
         s.known, &s.a.tokens[i], &s.b.tokens[j], x.part == c.NAME and y.part == c.NAME
     )
@@ -312,14 +310,16 @@ cdef inline void align_different_words(Comparison* s, bint by_meaning) noexcept 
                 match = match_by_meaning(s, lefts[p], rights[q])
                 if match != c.UNMATCHED:
                     merit = context(s, lefts[p], rights[q])
-                    if merit > 1 or (x.content and y.content and (kin or match & 31 < c.RELATED)):
-                        merit += 2 * kin + (4 if match & 31 <= c.DERIVATIVE else 0)
-                        merit += 2 * (match & 31 != c.RELATED)
+                    if merit >= SOME_CONTEXT or (
+                        x.content and y.content and (kin or match & MATCH_MASK < c.RELATED)
+                    ):
+                        merit += 2 * kin + CLOSE_MEANING * (match & MATCH_MASK <= c.DERIVATIVE)
+                        merit += 2 * (match & MATCH_MASK != c.RELATED)
                         propose(s, merit, match, lefts[p], rights[q])
             elif x.content == y.content and (x.content or kin) and not (x.mood or y.mood):
                 merit = context(s, lefts[p], rights[q]) + 2 * kin + (x.part == y.part)
                 merit += x.part == c.NAME and y.part == c.NAME
-                if merit > 5:
+                if merit >= SAME_SLOT:
                     propose(s, merit, c.SUBSTITUTED, lefts[p], rights[q])
     accept_best(s)
 
@@ -329,16 +329,3 @@ cdef inline void explain_quantities(Reading* r) noexcept nogil:
     for n in range(r.quantity_count):
         if r.quantities[n].partner:
             explain_quantity(r, &r.quantities[n])
-
-
-cdef inline void align(Comparison* s) noexcept nogil:
-    s.count = 0
-    align_quantities(s, True)
-    align_same_words(s)
-    align_quantities(s, False)
-    explain_quantities(s.a)
-    explain_quantities(s.b)
-    align_runs(s, s.a, s.b)
-    align_runs(s, s.b, s.a)
-    align_different_words(s, True)
-    align_different_words(s, False)

@@ -5,48 +5,24 @@ from libc.string cimport memset
 from qgfast.experts.changes.rules cimport _cues as c
 from qgfast.experts.changes.rules.alignment cimport Comparison, agrees, family
 from qgfast.experts.changes.rules.content cimport is_missing
+from qgfast.experts.changes.rules.layout cimport Coverage, Features, Joint
 from qgfast.experts.changes.rules.reading cimport Reading, Word
-from qgfast.experts.changes.rules.report cimport Notes, Report
+from qgfast.experts.changes.rules.report cimport Report
 from qgfast.experts.changes.rules.swaps cimport holds
 
 cdef enum:
     TRIGRAM_WORDS = 64
 
 
-cdef struct Coverage:
-    # Each is taken for both texts, and given to the scorer as the smaller and the larger.
-    float length, content
-    float uncovered_share, uncovered_words_share, inexact_share, lost_trigram_share
-    float missing_share, missing_weight, rarest_missing, longest_gap, gaps
-    float unplaced_share, unplaced_weight      # missing, and with nothing in its slot
-    float unplaced[7]                          # counted by part of speech, up to numerals
-    float unplaced_pronouns, unplaced_adpositions, unplaced_function_words
-
-
-cdef struct Joint:
-    float findings[7]                          # by kind, up to modality
-    float hard_findings
-    float matches[8]                           # content words by how they match, up to RELATED
-    float substituted[7]                       # by part of speech
-    float substituted_things, substituted_pronouns, substituted_adpositions, rarest_substitution
-    float moved[7]                             # content words with a new governor or role
-    float moved_share, recast_arguments, new_neighbours, new_content_neighbours, new_name_neighbours
-    float crossing_share, breaks, break_share, voice_changes, form_changes
-    Notes notes
-
-
-cdef struct Features:
-    Joint joint
-    Coverage least, most
-
-
-cdef inline float credit(const Word* word) noexcept nogil:
+cdef inline float credit(const c.Settings* settings, const Word* word) noexcept nogil:
     """How much of a word its partner accounts for."""
     if word.match <= c.EQUIVALENT or (word.explained and not word.partner):
         return 1
     if word.match <= c.SPELLING:
-        return 0.8
-    return 0.6 if word.match == c.RELATED else 0.2 if word.partner else 0
+        return settings.synonym_credit
+    if word.match == c.RELATED:
+        return settings.related_credit
+    return settings.slot_credit if word.partner else 0
 
 
 cdef inline int ones(uint64_t bits) noexcept nogil:
@@ -78,7 +54,7 @@ cdef inline void measure_side(const Reading* r, Coverage* out) noexcept nogil:
         if word.part == c.PUNCTUATION or word.absorbed:
             continue
         words += 1
-        out.uncovered_words_share += 1 - credit(word)
+        out.uncovered_words_share += 1 - credit(&r.known.settings, word)
         out.inexact_share += word.match != c.EXACT
         if not word.content:
             out.unplaced_pronouns += not placed and word.part == c.PRONOUN
@@ -87,7 +63,7 @@ cdef inline void measure_side(const Reading* r, Coverage* out) noexcept nogil:
             continue
         out.content += 1
         weight += word.weight
-        out.uncovered_share += word.weight * (1 - credit(word))
+        out.uncovered_share += word.weight * (1 - credit(&r.known.settings, word))
         gap = gap + 1 if is_missing(word) else 0
         if gap:
             out.missing_weight += word.weight
@@ -191,4 +167,12 @@ cdef inline void measure(const Comparison* s, const Report* report, Features* ou
     for i in range(<int> c.DROPPED_CONTENT):
         out.joint.findings[i] = report.kinds[i]
         out.joint.hard_findings += report.kinds[i]
-    out.joint.notes = report.notes
+    out.joint.notes, out.wording = report.notes, report.wording
+    out.wording.literals = report.kinds[<int> c.LITERAL]
+    out.wording.connectives = report.kinds[<int> c.CONNECTIVE]
+    out.wording.questions = report.kinds[<int> c.QUESTION]
+    out.wording.replaced_words = report.kinds[<int> c.REPLACED_WORD]
+    out.joint.hard_findings += out.wording.literals + out.wording.connectives
+    out.joint.hard_findings += out.wording.questions
+    for i in range(report.count):
+        out.wording.conflicts += report.findings[i].veto != 0

@@ -1,12 +1,16 @@
 # Opposites, negation and modality. They are judged together: "not safe" is "unsafe", and
 # "must not" is "not allowed to".
 from libc.stdint cimport int16_t
+from libc.string cimport memcmp
 
 from qgfast.experts.changes.rules cimport _cues as c
 from qgfast.experts.changes.rules.alignment cimport Comparison, agrees, excuse, link
-from qgfast.experts.changes.rules.reading cimport Reading, Word, is_verb
+from qgfast.experts.changes.rules.reading cimport Reading, Word, are_both, hints_at, is_verb
 from qgfast.experts.changes.rules.report cimport Extent, Report, gap_for, record, word_extent
-from qgfast.lexicon._pairs cimport NODES
+from qgfast.lexicon._pairs cimport NODES, Token
+
+cdef enum:
+    SHORTEST_NEGATED = 5    # letters; "unit" and "bless" negate nothing
 
 
 cdef struct Markers:
@@ -21,7 +25,7 @@ cdef inline void list_negators(const Reading* r, Markers* out) noexcept nogil:
     out.count = 0
     for i in range(1, r.size + 1):
         word = &r.words[i]
-        if word.flags & c.NOR and out.count:
+        if word.reported or (word.flags & c.NOR and out.count):
             continue
         if word.flags & c.NEGATOR or (
             word.flags & c.NEGATIVE and word.part != c.NAME
@@ -105,7 +109,7 @@ cdef inline void find_opposites(
     cdef Word* word
     for i in range(1, s.a.size + 1):
         word, j = &s.a.words[i], s.a.words[i].partner
-        if word.match != c.OPPOSITE and word.match != c.CONVERSE:
+        if word.reported or word.match not in (c.OPPOSITE, c.CONVERSE):
             continue
         found = report.kinds[<int> c.ANTONYM_CHANGE]
         if spend_negator(s.a, a, i) or spend_negator(s.b, b, j):
@@ -128,10 +132,41 @@ cdef inline void record_one_sided(
     record(report, kind, own if r == s.a else other, other if r == s.a else own)
 
 
+cdef inline bint implies_negation(const Reading* r, int i) noexcept nogil:
+    """Recognise "avoid", "unread" and "sleepless", where the other text has nothing like them."""
+    cdef const Token* token = &r.tokens[i]
+    cdef const Word* word = &r.words[i]
+    if agrees(word) or word.explained or word.part in (c.NAME, c.PUNCTUATION):
+        return False
+    if word.content and token.size > SHORTEST_NEGATED and word.part != c.NOUN and (
+        (not memcmp(token.letters, b"un", 2) and memcmp(token.letters, b"uni", 3)
+         and memcmp(token.letters, b"under", 5))
+        or not memcmp(token.letters + token.size - 4, b"less", 4)
+    ):
+        return True
+    return hints_at(r, i, c.DENIAL)
+
+
+cdef inline int implied_negations(const Reading* r) noexcept nogil:
+    cdef int i, count = 0
+    for i in range(1, r.size + 1):
+        count += implies_negation(r, i)
+    return count
+
+
+cdef inline bint is_implied(const Comparison* s, const Reading* r, int i, int spent) noexcept nogil:
+    """Tell whether the other text says a negator's "not" in some other word."""
+    cdef const Reading* other = s.b if r == s.a else s.a
+    cdef int counterpart = r.words[next_content(r, i)].partner
+    if is_pinned(r, i) and not implies_negation(other, other.tokens[counterpart].head):
+        return False
+    return implied_negations(other) > implied_negations(r) + spent
+
+
 cdef inline void find_negations(
     Comparison* s, Report* report, Reading* r, Markers* negators
 ) noexcept nogil:
-    cdef int n, i
+    cdef int n, i, spent = 0
     for n in range(negators.count):
         i = max(negators.at[n], -negators.at[n])
         r.words[i].explained = True
@@ -140,7 +175,12 @@ cdef inline void find_negations(
                 report.notes.cancelled_negations += 1
                 negators.at[n] = -i
     for n in range(negators.count):
-        if negators.at[n] > 0:
+        if negators.at[n] <= 0:
+            continue
+        if s.known.settings.implied_negation and is_implied(s, r, negators.at[n], spent):
+            report.wording.implied_negations += 1
+            spent += 1
+        else:
             record_one_sided(s, report, c.NEGATION, r, negators.at[n])
 
 
@@ -170,21 +210,28 @@ cdef inline int unmatched_mood(const Reading* r, const Reading* other, int start
     return 0
 
 
+cdef inline bint is_directive(const Reading* r, int i) noexcept nogil:
+    """Recognise the "should" that a bare command has no need of."""
+    return r.words[i].mood in (c.OBLIGATION, c.ADVICE) and not r.words[i].flags & c.NEGATIVE and (
+        r.words[i].part == c.AUXILIARY or not r.words[i - 1].flags & c.NEGATOR
+    )
+
+
 cdef inline void find_modality(Comparison* s, Report* report) noexcept nogil:
     cdef int i = unmatched_mood(s.a, s.b, 1), j = unmatched_mood(s.b, s.a, 1)
     cdef Reading* r
     while i and j:
-        if s.a.words[i].mood + s.b.words[j].mood == c.CERTAINTY + c.FUTURE and (
-            s.a.words[i].mood in (c.CERTAINTY, c.FUTURE)
-        ):
+        if are_both(s.a.words[i].mood, s.b.words[j].mood, c.CERTAINTY, c.FUTURE):
             report.notes.future_changes += 1
         else:
             record(report, c.MODALITY, word_extent(s.a, i), word_extent(s.b, j))
         i, j = unmatched_mood(s.a, s.b, i + 1), unmatched_mood(s.b, s.a, j + 1)
-    r, i = s.a if i else s.b, i + j
+    r, i = s.a if i else s.b, i or j
     while i:
         if r.words[i].mood in (c.CERTAINTY, c.FUTURE):
             report.notes.future_changes += 1
+        elif is_directive(r, i) and (s.b if r == s.a else s.a).commands > r.commands:
+            report.wording.polite_words += 1
         else:
             report.notes.one_sided_moods += 1
             record_one_sided(s, report, c.MODALITY, r, i)

@@ -6,10 +6,22 @@ from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from qgfast.experts.changes.rules cimport _cues as c
-from qgfast.experts.changes.rules._cues cimport Cue, Knowledge, cue_of
+from qgfast.experts.changes.rules._cues cimport Cue, Knowledge, cue_of, listed_in
 from qgfast.experts.grammar.configurations cimport Order, arrange
 from qgfast.lexicon._pairs cimport NODES, Text, Token
 from qgfast.trees.hashing cimport combine
+
+cdef enum:
+    BLANKS = 6          # words after a text's last, so that rules may look ahead unchecked
+    BY_ARC = 32         # added to an Arc to make a role that no Role equals
+
+cdef enum Literal:
+    NO_LITERAL
+    TERM                # "CO2", "config.yaml": words may stand for it
+    IDENTIFIER          # an address, path, flag or long code: nothing else does
+
+cdef enum Form:
+    COUNT, RANK, SHARE, TIME, SERIAL    # "3", "third", "3/4", "3:40", "555 010 0134"
 
 
 cdef struct Edge:
@@ -29,28 +41,46 @@ cdef struct Word:
     int16_t marker          # the preposition or conjunction that gives its role
     int16_t predicate       # the head of its clause
     int16_t subject
-    uint8_t part, arc, mood, role, dimension, match
+    uint8_t part, arc, mood, role, dimension, match, sense, literal
     bint passive, has_object, coordinated
     bint content
     bint absorbed           # a piece of a number or phrase that another word stands for
     bint harmless           # it traded places where that changes nothing
     bint explained          # accounted for by a finding, or by an equivalent on the other side
+    uint8_t reported        # a finding covers it, so no later rule need
+    uint8_t polite          # part of a frame that only sets the tone
+    uint8_t insisted        # a literal that the other text cannot do without
 
 
 cdef struct Quantity:
     double value, canonical
+    double size, per_size   # of its unit, and of the one after "per"
+    double scale            # the last multiplier in it, such as a million
+    uint64_t symbol         # its unit's spelling
     int16_t first, head, last, partner
-    uint8_t dimension
+    int16_t bound_at, per_last
+    uint8_t dimension, per, bound, form, decimals, unit_sense
+    bint caseless           # its unit's case says nothing
+    bint labelled           # it follows a name, as a version does
+    bint may_be_month       # a field of a date in figures
+    bint year_first         # a whole date whose month is sure
     bint in_m               # "5m" may be metres or millions
     bint weak               # "a" or "one", which need not be counting anything
 
 
 cdef struct Reading:
+    const Knowledge* known
     const Token* tokens
     int size, quantity_count
-    Word words[NODES + 6]   # blank from size + 1 on
+    int commands            # clauses that start with a bare verb
+    Word words[NODES + BLANKS]
     Quantity quantities[3 * NODES]
     Order order
+
+
+cdef inline bint are_both(uint64_t x, uint64_t y, uint64_t first, uint64_t second) noexcept nogil:
+    """Tell whether x and y are `first` and `second`, in either order."""
+    return (x == first and y == second) or (x == second and y == first)
 
 
 cdef inline bint is_verb(const Word* word) noexcept nogil:
@@ -69,9 +99,56 @@ cdef inline bint spelt(const Token* token, const char* letters) noexcept nogil:
     return not letters[token.size]
 
 
+cdef inline bint is_word(const Reading* r, int i, const char* letters) noexcept nogil:
+    return 0 < i <= r.size and spelt(&r.tokens[i], letters)
+
+
+cdef inline bint is_digit(uint8_t letter) noexcept nogil:
+    return c'0' <= letter <= c'9'
+
+
+cdef inline bint is_letter(uint8_t letter) noexcept nogil:
+    return c'a' <= letter <= c'z'
+
+
+cdef inline uint8_t initial(const Reading* r, int i) noexcept nogil:
+    return r.tokens[i].letters[0] if 0 < i <= r.size and r.tokens[i].size else 0
+
+
+cdef inline bint is_mark(const Reading* r, int i, uint8_t mark) noexcept nogil:
+    return initial(r, i) == mark and r.tokens[i].size == 1
+
+
+cdef inline bint ends_sentence(const Reading* r, int i) noexcept nogil:
+    """Tell whether a position holds a full stop or its like, or lies outside the text."""
+    return not 0 < i <= r.size or (
+        initial(r, i) in b".?!;" and r.tokens[i].letters[r.tokens[i].size - 1] in b".?!;"
+    )
+
+
+cdef inline bint has_full_stop(const Token* token) noexcept nogil:
+    """Tokenizers take the last two characters of "in 5 kW." or "at gate B." for an initial."""
+    return token.size > 1 and token.letters[token.size - 1] == c'.' and (
+        token.size == 2 or token.letters[token.size - 3] != c'.'
+    )
+
+
+cdef inline bint hints_at(const Reading* r, int i, int sense) noexcept nogil:
+    """Tell whether a word is one of the many that may carry a sense."""
+    return r.words[i].sense == sense or listed_in(r.known, c.HINTS, sense, r.words[i].key)
+
+
+cdef inline int head_of_run(const Reading* r, int first, int last) noexcept nogil:
+    cdef int i
+    for i in range(first, last + 1):
+        if not first <= r.tokens[i].head <= last:
+            return i
+    return last
+
+
 cdef inline void take_cue(Word* word, const Cue* cue) noexcept nogil:
     word.flags, word.value, word.mood = cue.flags, cue.value, cue.mood
-    word.role, word.dimension = cue.role, cue.dimension
+    word.role, word.dimension, word.sense = cue.role, cue.dimension, cue.sense
     if cue.alias:
         word.key = cue.alias
 
@@ -81,12 +158,13 @@ cdef inline void classify(const Knowledge* known, Reading* r) noexcept nogil:
     cdef Word* word
     cdef const Token* token
     cdef const Cue* cue
-    memset(r.words, 0, (r.size + 6) * sizeof(Word))
-    for i in range(r.size + 6):
+    memset(r.words, 0, (r.size + BLANKS) * sizeof(Word))
+    for i in range(r.size + BLANKS):
         r.words[i].part, r.words[i].match = c.PUNCTUATION, c.UNMATCHED
     for i in range(1, r.size + 1):
         word, token = &r.words[i], &r.tokens[i]
-        word.key, word.weight = token.lemma, 21.4 - logf(max(token.weight, 1u))
+        word.key = token.lemma
+        word.weight = known.settings.log_corpus_size - logf(max(token.weight, 1u))
         word.part, word.arc = known.parts[token.tag], known.arcs[token.label]
         cue = cue_of(known, token.word)
         if not cue and token.lemma != token.word:
@@ -95,7 +173,8 @@ cdef inline void classify(const Knowledge* known, Reading* r) noexcept nogil:
                 cue = NULL
         if cue and not (
             (word.part == c.VERB and cue.dimension == c.CLOCK and cue.flags & c.UNIT)   # "am"
-            or (word.part == c.NAME and cue.alias and not cue.flags & c.UNIT)           # "US"
+            or (word.part == c.NAME and cue.alias and not cue.flags & c.UNIT            # "US"
+                and not cue.sense)
         ):
             take_cue(word, cue)
         if word.flags & c.HYPHEN:
@@ -130,11 +209,7 @@ cdef inline void find_phrases(const Knowledge* known, Reading* r) noexcept nogil
         longer = cue_of(known, combine(key, r.tokens[i + 2].lemma)) if last < r.size else NULL
         if longer:
             cue, last = longer, i + 2
-        head = i
-        for j in range(i, last + 1):
-            if not i <= r.tokens[j].head <= last:
-                head = j
-                break
+        head = head_of_run(r, i, last)
         if cue.flags & c.FIXED:
             for j in range(i, last + 1):
                 take_cue(&r.words[j], cue)
@@ -213,7 +288,7 @@ cdef inline Edge edge_of(Reading* r, int i) noexcept nogil:
         return Edge(role_from(&r.words[word.marker]), head)
     if word.arc == c.COMPOUND or word.arc == c.MODIFIER:
         return Edge(c.QUALITY, head)
-    return Edge(32 + word.arc, head)
+    return Edge(BY_ARC + word.arc, head)
 
 
 cdef inline void assign_roles(Reading* r) noexcept nogil:
@@ -243,7 +318,8 @@ cdef inline void assign_roles(Reading* r) noexcept nogil:
 
 
 cdef inline void read_text(const Knowledge* known, Text text, Reading* r) noexcept nogil:
-    r.tokens, r.size = text.tokens, text.size
+    r.known, r.tokens, r.size = known, text.tokens, text.size
+    r.commands = 0
     arrange(text, &r.order)
     classify(known, r)
     find_phrases(known, r)

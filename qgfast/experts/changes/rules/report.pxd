@@ -2,12 +2,16 @@
 from libc.stdint cimport int16_t
 
 from qgfast.experts.changes.rules cimport _cues as c
+from qgfast.experts.changes.rules.layout cimport Notes, Wording
 from qgfast.experts.changes.rules.reading cimport Reading
 from qgfast.lexicon._pairs cimport NODES
 
 cdef enum:
-    KINDS = 9
+    KINDS = 13
     MOST_FINDINGS = 8 * NODES
+
+cdef enum Veto:
+    NO_VETO, A_FALLS_SHORT, B_FALLS_SHORT, CONFLICT     # bits: that text cannot entail the other
 
 
 cdef struct Extent:
@@ -15,29 +19,37 @@ cdef struct Extent:
 
 
 cdef struct Finding:
-    int kind
+    int kind, veto
     Extent a, b
 
 
-cdef struct Notes:
-    # Differences that the rules judged harmless or doubtful. The scorer still sees them.
-    float symmetric_swaps, compound_flips, loose_swaps, converses, cancelled_negations
-    float rounded_numbers, number_distance, one_sided_moods, future_changes
-    float exchanges, coordinated_exchanges, nominal_exchanges, clean_exchanges, adjacent_exchanges
-
-
 cdef struct Report:
-    int count
+    int count, veto
     int kinds[KINDS]
     Notes notes
+    Wording wording
     Finding findings[MOST_FINDINGS]
 
 
-cdef inline void record(Report* report, int kind, Extent a, Extent b) noexcept nogil:
+cdef inline void record_veto(
+    Report* report, int kind, Extent a, Extent b, int veto
+) noexcept nogil:
     if report.count < MOST_FINDINGS:
-        report.findings[report.count] = Finding(kind, a, b)
+        report.findings[report.count] = Finding(kind, veto, a, b)
         report.count += 1
     report.kinds[kind] += 1
+    report.veto |= veto
+
+
+cdef inline void record(Report* report, int kind, Extent a, Extent b) noexcept nogil:
+    record_veto(report, kind, a, b, NO_VETO)
+
+
+cdef inline void settle(Reading* r, Extent extent) noexcept nogil:
+    """Keep later rules away from words that have been judged."""
+    cdef int i
+    for i in range(extent.first, extent.last + 1):
+        r.words[i].explained = r.words[i].reported = True
 
 
 cdef inline bint continues_name(const Reading* r, int i) noexcept nogil:

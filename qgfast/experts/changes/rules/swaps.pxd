@@ -1,15 +1,21 @@
 # Words that traded places: in their roles, or failing that on the line.
-from libc.stdint cimport int16_t
+from libc.stdint cimport int16_t, uint64_t
 
 from qgfast.experts.changes.rules cimport _cues as c
 from qgfast.experts.changes.rules.alignment cimport Comparison, agrees, excuse, family
-from qgfast.experts.changes.rules.reading cimport Edge, Reading, Word, is_nominal, is_verb
+from qgfast.experts.changes.rules.reading cimport (
+    Edge, Reading, Word, are_both, is_nominal, is_verb,
+)
 from qgfast.experts.changes.rules.report cimport Report, record, spanning, word_extent
 from qgfast.lexicon._pairs cimport NODES
 
 
 cdef inline bint is_direction(Edge edge) noexcept nogil:
     return edge.role in (c.GOAL, c.ORIGIN, c.EARLIER, c.LATER)
+
+
+cdef inline bint is_reversed(Edge first, Edge second) noexcept nogil:
+    return are_both(first.role, second.role, c.GOAL, c.ORIGIN)
 
 
 cdef inline bint can_move(const Word* word) noexcept nogil:
@@ -34,7 +40,15 @@ cdef inline bint relates_to(const Reading* r, Edge inner, Edge outer) noexcept n
     return (
         r.words[inner.governor].flags & c.SYMMETRIC != 0
         and r.words[inner.governor].edges[0].governor == outer.governor
-        and outer.role <= c.PATIENT
+        and outer.role in (c.NO_ROLE, c.AGENT, c.PATIENT)
+    )
+
+
+cdef inline bint are_equated(const Reading* r, uint64_t first, uint64_t second) noexcept nogil:
+    """Tell whether "be" equates two roles. Without `strict_copula` it equates three more pairs."""
+    return are_both(first, second, c.AGENT, c.ATTRIBUTE) or not r.known.settings.strict_copula and (
+        are_both(first, second, c.PATIENT, c.QUALITY) or are_both(first, second, c.GOAL, c.OWNER)
+        or first == second == c.ORIGIN
     )
 
 
@@ -43,7 +57,7 @@ cdef inline bint is_symmetric(const Reading* r, Edge first, Edge second) noexcep
     cdef const Word* g = &r.words[first.governor]
     if first.governor == second.governor:
         return g.flags & c.SYMMETRIC or (
-            g.flags & c.COPULA and first.role + second.role == c.AGENT + c.ATTRIBUTE
+            g.flags & c.COPULA and are_equated(r, first.role, second.role)
         )
     return relates_to(r, first, second) or relates_to(r, second, first)
 
@@ -125,8 +139,8 @@ cdef inline void find_role_swaps(Comparison* s, Report* report) noexcept nogil:
         x = moved[i] // 2
         word = &s.a.words[x]
         other = &s.b.words[word.partner]
-        if not word.explained and word.edges[0].role + other.edges[0].role == c.GOAL + c.ORIGIN:
-            if is_direction(word.edges[0]) and word.marker and other.marker and (
+        if not word.explained and is_reversed(word.edges[0], other.edges[0]):
+            if word.marker and other.marker and (
                 s.a.words[word.edges[0].governor].partner == other.edges[0].governor
                 and s.a.words[word.edges[0].governor].match <= c.SYNONYMOUS
                 and not s.a.words[word.edges[0].governor].flags & c.SYMMETRIC
@@ -138,6 +152,20 @@ cdef inline void find_role_swaps(Comparison* s, Report* report) noexcept nogil:
                     spanning(word_extent(s.a, word.marker), word_extent(s.a, x)),
                     spanning(word_extent(s.b, other.marker), word_extent(s.b, word.partner)),
                 )
+
+
+cdef inline void find_reversals(Comparison* s, Report* report) noexcept nogil:
+    """Find "km to miles" beside "miles to km" on the line, since parsers misread such fragments."""
+    cdef int i, j
+    cdef const Word* u
+    cdef const Word* v
+    for i in range(2, s.a.size):
+        u, v = s.a.words + i - 1, s.a.words + i + 1
+        j = v.partner + 1
+        if s.a.words[i].role == c.GOAL == s.b.words[j].role and u.partner == j + 1 and (
+            can_move(u) and can_move(v) and is_nominal(u) and is_nominal(v) and u.key != v.key
+        ):
+            record_swap(s, report, i - 1, i + 1, True)
 
 
 cdef inline bint on_the_line(const Word* word) noexcept nogil:

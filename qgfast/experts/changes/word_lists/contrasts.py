@@ -146,7 +146,7 @@ ALTERNATIVES = """
 he | she | they | i | we | you
 red | blue | green | yellow | black | white | brown | orange | purple | pink | grey gray
 spring | summer | autumn fall | winter
-morning | afternoon | evening | night
+morning | afternoon | evening night
 breakfast | lunch | dinner supper
 north northern | east eastern
 north northern | west western
@@ -168,7 +168,8 @@ salt | sugar | pepper | flour | butter
 """
 
 QUANTITIES = """
-all entire whole | most | many | some several | few | both
+all entire whole | most | many | some several | few
+both | most | many | some several | few
 always invariably | usually normally generally typically often frequently | sometimes \
     occasionally | rarely seldom
 more_than over above exceed | less_than under below
@@ -196,6 +197,32 @@ find discover detect locate uncover
 need require
 choose select pick elect
 cancel call_off scrap
+log_in log_on sign_in sign_on login
+log_out log_off sign_out sign_off logout
+fill_in fill_out complete
+slow_down slow_up
+laboratory lab
+application app
+information info
+configuration config
+document doc
+documentation doc
+repository repo
+administrator admin
+specification spec
+advertisement advert ad
+examination exam
+mathematics math maths
+demonstration demo
+university uni
+veterinarian vet
+refrigerator fridge
+maximum max
+introduction intro
+statistic stat
+picture pic
+representative rep
+technology tech
 postpone delay defer put_off push_back
 check verify examine inspect review
 investigate probe look_into examine study
@@ -269,6 +296,9 @@ mostly mainly largely primarily chiefly
 completely fully entirely totally
 finally eventually
 because since as
+after follow
+except but
+only just alone
 although while but however yet
 if when whenever provided once
 in at on inside within during

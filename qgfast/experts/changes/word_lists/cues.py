@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import combinations, product
+from itertools import combinations, count, product
 from typing import Any
 
 import numpy as np
@@ -13,22 +13,27 @@ from qgfast.experts.changes.rules._cues import (
     Match,
     Mood,
     Role,
-    affix_key,
+    Sense,
+    Table,
+    joined_key,
     key_of,
     pair_key,
 )
-from qgfast.experts.changes.word_lists import contrasts
+from qgfast.experts.changes.word_lists import contrasts, senses
 from qgfast.experts.changes.word_lists import function_words as words
+from qgfast.experts.changes.word_lists.units import Unit, units
 from qgfast.lexicon.numerals import CARDINALS, MULTIPLIERS, ORDINALS
 from qgfast.storage import Record
+from qgfast.trees.text import word_form
 
 # The `Cue` struct of _cues.pxd.
 CUE = np.dtype(
     [("alias", "<u8"), ("value", "<f8"), ("flags", "<u4")]
-    + [(name, "u1") for name in ("mood", "role", "dimension", "spare")]
+    + [(name, "u1") for name in ("mood", "role", "dimension", "sense")]
 )
 
 Listed = tuple[str, str, int]  # two lemmas or phrases, and how they match
+Fields = dict[str, Any]  # of a cue
 
 
 def compile_cues(further: Iterable[Listed] = (), things: Iterable[str] = ()) -> Record:
@@ -42,18 +47,15 @@ def compile_cues(further: Iterable[Listed] = (), things: Iterable[str] = ()) -> 
     for entry in [entry for entry in cues if entry.count("_") == 2]:
         cues[entry.rpartition("_")[0]]  # and a long one only if its first two words have
     pairs = {pair_key(_key(a), _key(b)): match for (a, b), match in matches.items() if a != b}
-    for listed, match in (
-        (words.OPPOSITE_PREFIXES, "OPPOSITE"),
-        (words.OPPOSITE_ENDINGS, "CONVERSE"),
-    ):
-        for entry in listed.replace("0", "").split():
-            pairs[pair_key(*map(affix_key, entry.split(":")))] = Match[match]
-    table = np.zeros(len(cues), CUE)
-    for row, entry in enumerate(sorted(cues)):
-        for name, value in cues[entry].items():
+    for name, first, second, match in _tabled_pairs():
+        pairs[pair_key(joined_key(Table[name], first), joined_key(Table[name], second))] = match
+    keyed = {_key(entry): fields for entry, fields in cues.items()} | _tabled()
+    table = np.zeros(len(keyed), CUE)
+    for row, key in enumerate(sorted(keyed)):
+        for name, value in keyed[key].items():
             table[name][row] = value
     arrays: dict[str, np.ndarray] = {
-        "cue_keys": np.array([_key(entry) for entry in sorted(cues)], np.uint64),
+        "cue_keys": np.array(sorted(keyed), np.uint64),
         "cues": table.view(np.uint8).reshape(-1, CUE.itemsize),
         "pair_keys": np.array(sorted(pairs), np.uint64),
         "pair_matches": np.array([pairs[key] for key in sorted(pairs)], np.uint8),
@@ -103,14 +105,12 @@ def _function_words() -> dict[str, Any]:
         add(entries.split(), mood=Mood[mood])
     for phrase in words.PHRASES.split():
         cues[phrase] = {"flags": Flag["FIXED"] | Flag["MEANINGFUL"], "alias": _key(phrase)}
+    for sense, entries in senses.SENSES.items():
+        add(entries.split(), sense=Sense[sense])
     add(words.CURRENCY_SIGNS.split(), "CURRENCY")
-    for number, line in enumerate(words.UNITS.strip().splitlines()):
-        dimension = number + (1 if number < 2 else Dimension["FIRST_LISTED"])
-        group: list[str] = []
-        for entry in line.split():
-            if entry[0].isdigit():
-                add(group, "UNIT", value=float(entry), dimension=dimension, alias=_key(group[0]))
-            group = [] if entry[0].isdigit() else [*group, entry]
+    for unit, fields in _units():
+        if unit.names:
+            add(unit.names, "UNIT", **fields, alias=_key(unit.names[0]))
     numerals: dict[str, Any] = {
         "CARDINAL": CARDINALS,
         "ORDINAL": ORDINALS,
@@ -125,6 +125,81 @@ def _function_words() -> dict[str, Any]:
         add(entries.split(), "MONTH", value=month)
     for ((first, *others),) in sets_of(words.ALIASES):
         for entry in others:
-            cues[entry] = cues[first] | {"alias": _key(first)}
+            sense = cues[first].get("sense") or cues[entry].get("sense", 0)
+            cues[entry] = cues[first] | {"alias": _key(first), "sense": sense}
             add([entry], "FIXED" if "_" in entry else None)
     return cues
+
+
+def _units() -> Iterator[tuple[Unit, Fields]]:
+    """Give each unit its cue's fields. A dimension that no rule names gets the next number."""
+    dimensions = {member.name: member.value for member in Dimension}
+    numbers = count(Dimension["FIRST_LISTED"])
+    for unit in units():
+        if unit.dimension not in dimensions:
+            dimensions[unit.dimension] = next(numbers)
+        sense = Sense[unit.sense or "NO_SENSE"]
+        yield unit, {"value": unit.size, "dimension": dimensions[unit.dimension], "sense": sense}
+
+
+def _unit_symbols() -> dict[int, Fields]:
+    """Key each symbol with its capitals, and in lower case for text that was typed in one case.
+
+    Where two then have the same letters, the larger is meant: "mb" is megabytes, not megabits.
+    """
+    exact: dict[int, Fields] = {}
+    folded: dict[int, Fields] = {}
+    for unit, fields in _units():
+        for symbol in unit.symbols:
+            key, cue = key_of(word_form(symbol)), fields | {"flags": Flag["UNIT"]}
+            capitals = sum(
+                ("A" <= letter <= "Z") << place
+                for place, letter in enumerate(reversed(symbol.encode().decode("latin-1")))
+            )
+            exact[joined_key(key, capitals) if capitals else key] = cue
+            rival = folded.get(key, {"value": 0})["value"] if len(symbol) > 1 else 0
+            if capitals and symbol not in ("A", "B", "N") and unit.size > rival:
+                folded[key] = fields | {"flags": Flag["UNIT"] | Flag["CASELESS"]}
+        exact |= {key_of(name): fields | {"flags": Flag["UNIT"]} for name in unit.names}
+    for phrase, hours in words.TIMES_OF_DAY.items():
+        clock = {"flags": Flag["UNIT"], "value": hours, "dimension": Dimension["CLOCK"]}
+        exact[key_of(phrase)] = clock
+    return {joined_key(Table["UNITS"], key): cue for key, cue in (folded | exact).items()}
+
+
+def _tabled() -> dict[int, Fields]:
+    """Return the cues that count only where a rule asks for them."""
+
+    def entries(table: str, listing: str, **fields: Any) -> dict[int, Fields]:
+        keys = (key_of("" if word == "0" else word) for word in listing.split())
+        return {joined_key(Table[table], key): fields for key in keys}
+
+    cues = _unit_symbols() | entries("ENDINGS", senses.ENDINGS) | entries("HINTS", senses.FOLDERS)
+    for signs, listing in senses.OPERATORS.items():
+        cues |= entries("OPERATORS", listing, value=int.from_bytes(signs.encode(), "big"))
+    for sense, listing in senses.ASKED.items():
+        cues |= entries("ASKED", listing, sense=Sense[sense])
+    for sense, listing in senses.FRAMES.items():
+        for frame in listing.split("|"):
+            for phrase in product(*(choices.split("/") for choices in frame.split())):
+                key: int = Table["FRAMES"]
+                for word in phrase:
+                    key = joined_key(key, key_of(word))
+                    cues.setdefault(key, {})
+                cues[key] = {"sense": Sense[sense]}
+    return cues
+
+
+def _tabled_pairs() -> Iterator[tuple[str, int, int, int]]:
+    """Yield a table's name, two keys and their match."""
+    affixes = {"OPPOSITE": words.OPPOSITE_PREFIXES, "CONVERSE": words.OPPOSITE_ENDINGS}
+    for match, listing in affixes.items():
+        for first, second in (entry.split(":") for entry in listing.replace("0", "").split()):
+            yield "AFFIXES", key_of(first), key_of(second), Match[match]
+    for groups in sets_of(senses.CLASHES):
+        for one, other in combinations(groups, 2):
+            for a, b in product(one, other):
+                yield "CLASHES", _key(a), _key(b), Match["OPPOSITE"]
+    for sense, listing in senses.HINTS.items():
+        for word in listing.split():
+            yield "HINTS", Sense[sense], _key(word), Match["EQUIVALENT"]

@@ -11,7 +11,7 @@ FLAGS = {
         respectively namely currently additionally furthermore moreover meanwhile nevertheless
         besides anyway oh yes yeah okay ok like as exactly precisely altogether overall together
         able capable 's ' per locate situate someone something anyone anything
-        regard regarding concerning""",
+        regard regarding concerning / o'clock""",
     "NEGATOR": """not no never none nobody nothing nowhere neither nor without unless hardly
         scarcely barely non""",
     "NOR": "nor",
@@ -84,18 +84,23 @@ ALIASES = """
     some a_few a_little a_number_of a_couple_of
     most majority_of
     only solely exclusively nothing_but
-    more_than in_excess_of upwards_of great_than
-    less_than few_than
-    at_least no_less_than no_few_than minimum_of or_more
-    at_most no_more_than not_more_than up_to maximum_of or_less or_few
-    about approximately roughly around circa
+    more_than in_excess_of upwards_of great_than >
+    less_than few_than <
+    at_least no_less_than no_few_than minimum_of or_more >_= >= ≥ or_over or_above or_old \
+        or_high or_great or_long and_over and_above and_old and_up
+    at_most no_more_than not_more_than up_to maximum_of or_less or_few <_= <= ≤ or_under \
+        or_below or_young or_low and_under and_below no_great_than
+    about approximately roughly around circa approx approx. ~ ≈
     nearly almost
     before prior_to ahead_of
     because because_of due_to owe_to thank_to
     despite in_spite_of
     although though even_though
     if as_long_as so_long_as in_case provide_that
-    until till
+    until till til
+    except excluding excepting apart_from aside_from other_than
+    with w/
+    without w/o
     while whilst
     to in_order_to so_as_to
     on upon
@@ -125,37 +130,23 @@ MONTHS = """january jan jan.|february feb feb.|march mar.|april apr apr.|may|jun
     december dec dec."""
 OTHER_NUMBERS: dict[str, dict[str, float]] = {
     "CARDINAL": {"once": 1, "twice": 2, "thrice": 3, "single": 1},
-    "MULTIPLIER": {"dozen": 12, "k": 1e3, "mn": 1e6, "mln": 1e6, "bn": 1e9, "bln": 1e9},
+    "MULTIPLIER": {
+        "dozen": 12,
+        "lakh": 1e5,
+        "crore": 1e7,
+        "k": 1e3,
+        "mn": 1e6,
+        "mln": 1e6,
+        "bn": 1e9,
+        "bln": 1e9,
+    },
     "FRACTION": {"half": 2, "quarter": 4},
     "ORDINAL": dict.fromkeys(["st", "nd", "rd", "th"], 0),
 }
 HOURS = {"noon": 12, "midday": 12, "midnight": 0}
 CURRENCY_SIGNS = "$ us$ usd € eur £ gbp ¥ jpy ₹"
 
-# One dimension a line: units, each group followed by its size. The first two lines are the
-# kernel's RATIO and CLOCK; an hour's "size" is what it adds.
-UNITS = """
-    percent 0.01
-    am 0 pm 12
-    millisecond ms 0.001 second sec 1 minute min 60 hour hr hrs h 3600 day 86400 week 604800 \
-        fortnight 1209600 month 2629800 year yr 31557600 decade 315576000 century 3155760000
-    millimeter millimetre mm 0.001 centimeter centimetre cm 0.01 meter metre m 1 kilometer \
-        kilometre km 1000 inch 0.0254 foot feet ft 0.3048 yard yd 0.9144 mile mi 1609.344
-    microgram mcg 0.000001 milligram mg 0.001 gram gramme g 1 kilogram kilo kg 1000 ton tonne \
-        1000000 ounce oz 28.35
-    milliliter millilitre ml 0.001 liter litre l 1 gallon 3.785 pint 0.473 teaspoon tsp 0.005 \
-        tablespoon tbsp 0.015
-    byte 1 kilobyte kb 1e3 megabyte mb 1e6 gigabyte gb 1e9 terabyte tb 1e12
-    watt 1 kilowatt kw 1e3 megawatt mw 1e6 gigawatt gw 1e9
-    hertz hz 1 kilohertz khz 1e3 megahertz mhz 1e6 gigahertz ghz 1e9
-    acre 0.4047 hectare ha 1
-    dollar $ us$ usd buck 1 cent 0.01
-    euro euros € eur 1
-    pound £ gbp lb lbs 1 penny pence 0.01
-    yen ¥ jpy 1
-    rupee ₹ 1
-    degree ° 1
-"""
+TIMES_OF_DAY = {"in morning": 0, "in afternoon": 12, "in evening": 12}
 
 # Prefixes, and then endings, that make opposites of one stem. "0" is none.
 OPPOSITE_PREFIXES = """0:un 0:in 0:im 0:il 0:ir 0:dis 0:non 0:anti 0:mis 0:de 0:counter over:under
