@@ -177,7 +177,8 @@ cdef inline int read_words(
             if r.words[i].flags & c.AND and (open_ended or r.words[i + 1].flags & c.ARTICLE):
                 i += 1
             if r.words[i].flags & c.ARTICLE and (
-                number.fraction or r.words[i + 1].flags & c.FRACTION and r.words[i - 1].flags & c.AND
+                number.fraction
+                or r.words[i + 1].flags & c.FRACTION and r.words[i - 1].flags & c.AND
             ):
                 i += 1      # "half a million", "two and a half"
         word = &r.words[i]
