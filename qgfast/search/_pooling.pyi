@@ -1,0 +1,6 @@
+from numpy import ndarray
+
+def add_rows(bounds: ndarray, rows: ndarray, weights: ndarray, out: ndarray) -> None: ...
+def add_signs(
+    bounds: ndarray, keys: ndarray, weights: ndarray, signs: ndarray, out: ndarray
+) -> None: ...

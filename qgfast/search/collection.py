@@ -1,0 +1,122 @@
+"""`Collection`: texts parsed once, held in a few pieces so that growing copies little."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from qgfast.batches.inputs import Side, as_batch, cut, parse_batches, usable_rows
+from qgfast.errors import InputError, InputTypeError, row_handler
+from qgfast.model.model import Model
+from qgfast.model.reading import with_terms_read
+from qgfast.parallel import with_progress
+from qgfast.search.effort import Effort
+from qgfast.search.vectors import TextVectors
+from qgfast.storage import Record, require, require_below
+from qgfast.trees.scheme import language_of
+from qgfast.trees.strings import offsets_of
+from qgfast.trees.trees import Trees
+
+_TEXTS_PER_WINDOW = 8192
+_LARGEST_PIECE = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """The usable texts among `size` input rows. The one at position p came from row `rows[p]`."""
+
+    pieces: tuple[Trees, ...]
+    rows: np.ndarray
+    size: int
+
+    @classmethod
+    def empty(cls) -> "Collection":
+        return cls((), np.empty(0, np.int64), 0)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def extended(self, other: "Collection") -> "Collection":
+        """Pieces of like size merge, as digits carry, so a text is copied about log n times."""
+        pieces = list(self.pieces)
+        for piece in other.pieces:
+            while pieces and len(pieces[-1]) <= min(2 * len(piece), _LARGEST_PIECE - len(piece)):
+                piece = Trees.concatenate([pieces.pop(), piece])
+            pieces.append(piece)
+        rows = np.concatenate([self.rows, other.rows + self.size])
+        return Collection(tuple(pieces), rows, self.size + other.size)
+
+    def side(self, positions: np.ndarray) -> Side:
+        """Gather texts for scoring, each once however often it is named."""
+        distinct, rows = np.unique(positions, return_inverse=True)
+        runs = np.split(distinct, np.searchsorted(distinct, self._starts[1:-1]))
+        parts = zip(self.pieces, runs, self._starts, strict=False)
+        chosen = [piece[run - start] for piece, run, start in parts if len(run)]
+        return Side(Trees.concatenate(chosen), rows)
+
+    def text(self, row: int) -> str:
+        """Return the text of a usable input row."""
+        position = self.rows.searchsorted(row)
+        piece = int(self._starts.searchsorted(position, "right")) - 1
+        return self.pieces[piece].texts[position - self._starts[piece]]
+
+    def to_record(self) -> Record:
+        pieces = {str(number): piece.to_record() for number, piece in enumerate(self.pieces)}
+        return Record({"size": self.size}, {"rows": self.rows}, pieces)
+
+    @classmethod
+    def from_record(cls, record: Record, scheme: str) -> "Collection":
+        pieces = tuple(Trees.from_record(record.parts[str(n)]) for n in range(len(record.parts)))
+        require(all(piece.scheme == scheme for piece in pieces), "its texts are of another scheme")
+        rows, size = record.array("rows", np.int64, sum(map(len, pieces))), int(record.meta["size"])
+        require_below(rows, size, "the texts' rows")
+        require((np.diff(rows) > 0).all(), "the texts' rows are out of order")
+        return cls(pieces, rows, size)
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return offsets_of([len(piece) for piece in self.pieces])
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """A model to judge pairs, and the vectors that propose them."""
+
+    model: Model
+    vectors: TextVectors
+
+    @classmethod
+    def of(cls, model: Any) -> "Reader":
+        if not isinstance(model, Model):
+            raise InputTypeError(
+                f"model is {type(model).__name__}; give a sentence model from qgfast.load"
+            )
+        if model.extra_columns:
+            raise InputError(
+                "this model needs extra score columns, which a collection's pairs do not have; "
+                "use one that was calibrated without them"
+            )
+        return cls(model, TextVectors.shipped())
+
+    def batch(self, texts: Any, name: str = "texts") -> Any:
+        return as_batch(texts, name, language_of(self.model.scheme))
+
+    def read(
+        self, batch: Any, effort: Effort, name: str = "the text"
+    ) -> tuple[Collection, np.ndarray]:
+        """Parse a batch, and return its usable texts with their vectors."""
+        handle, parts, n_jobs = row_handler(effort.on_error), self.model._parts, effort.n_jobs
+        starts = range(0, len(batch), _TEXTS_PER_WINDOW)
+        collection = Collection.empty()
+        vectors = np.empty((len(batch), self.vectors.width), np.int8)
+        for start in with_progress(starts, "parsing", effort.progress, len(starts)):
+            window = with_terms_read(parts, cut(batch, slice(start, start + _TEXTS_PER_WINDOW)))
+            (side,) = parse_batches({name: window}, parts.reader, self.model.scheme, n_jobs)
+            rows = usable_rows([side], handle, start)
+            whole = np.array_equal(side.rows[rows], np.arange(len(side.trees)))
+            trees = side.trees if whole else side.trees[side.rows[rows]]
+            vectors[len(collection) :][: len(rows)] = self.vectors.encode(trees, n_jobs)
+            pieces = (trees,) if len(rows) else ()
+            collection = collection.extended(Collection(pieces, rows, len(side)))
+        return collection, vectors[: len(collection)]

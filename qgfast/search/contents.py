@@ -1,0 +1,89 @@
+"""What an index is made of, and how that is stored."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from qgfast.model.model import Model
+from qgfast.model.parts import Parts
+from qgfast.search.collection import Collection, Reader
+from qgfast.search.effort import Effort
+from qgfast.search.hits import Hits
+from qgfast.search.neighbours import Neighbours
+from qgfast.search.pairing import BUDGET, Judge, plausible
+from qgfast.search.vectors import TextVectors
+from qgfast.storage import Record, require
+from qgfast.storage.upgrades import upgraded
+from qgfast.trees.strings import Strings
+
+KIND, REVISION = "index", 1
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The other columns of the table that was indexed: a JSON list of cells for each row."""
+
+    names: tuple[str, ...]
+    rows: Strings
+
+    def of(self, row: int) -> dict[str, Any]:
+        """A text that was added later has no cells."""
+        cells = json.loads(self.rows[row]) if row < len(self.rows) else ()
+        return dict(zip(self.names, cells, strict=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """An index at one moment. Adding makes a new one, so a search needs no lock."""
+
+    reader: Reader
+    collection: Collection
+    neighbours: Neighbours
+    columns: Columns = Columns((), Strings.of([]))
+    candidates: int = 10  # the fewest texts that are scored for a query
+    budget: int = 4 * BUDGET  # the most vectors that are read for a query
+
+    def search(self, batch: Any, fewest: int, effort: Effort) -> Hits:
+        """Score each query against at least its `fewest` nearest texts."""
+        most = max(fewest, effort.candidates or self.candidates)
+        return self._scored(batch, most, self.budget, Hits.join, effort)
+
+    def repeats(self, batch: Any, usual: int, effort: Effort) -> Hits:
+        """Like `search`, at the cost of deduplication: only likely pairs are scored."""
+        return self._scored(batch, effort.candidates or usual, BUDGET, plausible, effort)
+
+    def _scored(self, batch: Any, most: int, budget: int, gather: Any, effort: Effort) -> Hits:
+        queries, vectors = self.reader.read(batch, effort, "the query")
+        judge, nearest = Judge(self.reader.model, queries, self.collection), self.neighbours.nearest
+        hits = judge.candidates(
+            lambda: gather(nearest(vectors, most, budget, effort.n_jobs, effort.progress)), effort
+        )
+        return judge.in_rows(hits)
+
+    def to_record(self) -> Record:
+        meta = {
+            "revision": REVISION,
+            "columns": list(self.columns.names),
+            "candidates": self.candidates,
+            "budget": self.budget,
+        }
+        parts = {
+            "model": self.reader.model._parts.to_record(),
+            "vectors": self.reader.vectors.to_record(),
+            "texts": self.collection.to_record(),
+            "neighbours": self.neighbours.to_record(),
+            "columns": self.columns.rows.to_record(),
+        }
+        return Record(meta, {}, parts)
+
+    @classmethod
+    def from_record(cls, record: Record) -> "Contents":
+        meta, parts = upgraded(record, KIND, REVISION).meta, record.parts
+        reader = Reader(Model(Parts.from_record(parts["model"])), TextVectors(parts["vectors"]))
+        collection = Collection.from_record(parts["texts"], reader.model.scheme)
+        neighbours = Neighbours.from_record(parts["neighbours"], reader.vectors.width)
+        require(len(collection) == len(neighbours), "its texts and vectors differ in number")
+        columns = Columns(tuple(map(str, meta["columns"])), Strings.from_record(parts["columns"]))
+        candidates, budget = int(meta["candidates"]), int(meta["budget"])
+        require(min(candidates, budget) > 0, "its search settings are out of range")
+        return cls(reader, collection, neighbours, columns, candidates, budget)

@@ -1,0 +1,1 @@
+"""Deduplicate, mine, search and index files."""

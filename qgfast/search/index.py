@@ -1,0 +1,134 @@
+"""`Index`: a collection that is parsed once and searched many times."""
+
+import os
+import threading
+from dataclasses import replace
+from typing import Any
+
+from qgfast import storage
+from qgfast.batches.inputs import Batch, is_single
+from qgfast.batches.ranking import Ranked, check_ranking
+from qgfast.errors import InputError, RowHandler
+from qgfast.model.loading import load
+from qgfast.model.model import Model
+from qgfast.search.collection import Collection, Reader
+from qgfast.search.contents import KIND, Contents
+from qgfast.search.effort import Effort
+from qgfast.search.neighbours import Neighbours
+from qgfast.storage import Record, StrPath
+
+_adding = threading.Lock()
+
+
+def _renew_lock() -> None:
+    global _adding
+    _adding = threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):  # a child would inherit the lock without its holder
+    os.register_at_fork(after_in_child=_renew_lock)
+
+
+class Index:
+    """Finds the texts that mean the same as a query. Get one from `build` or `qgfast.load`.
+
+    Texts are numbered from 0 in the order in which they came. Any number of threads may search
+    and add at once; a search sees all the texts of an `add`, or none.
+    """
+
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+
+    @classmethod
+    def build(
+        cls,
+        texts: Batch,
+        model: Model | None = None,
+        *,
+        n_jobs: int = 1,
+        on_error: str | RowHandler = "raise",
+        progress: bool = False,
+    ) -> "Index":
+        """Index a batch, which may be empty, for `model` or else the shipped one."""
+        reader = Reader.of(load() if model is None else model)
+        index = cls(Contents(reader, Collection.empty(), Neighbours.empty(reader.vectors.width)))
+        index.add(texts, n_jobs=n_jobs, on_error=on_error, progress=progress)
+        return index
+
+    @property
+    def model(self) -> Model:
+        """The model that scores the hits."""
+        return self._contents.reader.model
+
+    def add(
+        self,
+        texts: Batch,
+        *,
+        n_jobs: int = 1,
+        on_error: str | RowHandler = "raise",
+        progress: bool = False,
+    ) -> range:
+        """Append texts and return their numbers. If it raises, nothing was added.
+
+        A row that `on_error` lets pass takes its number, and is never found.
+        """
+        reader, effort = self._contents.reader, Effort(None, n_jobs, on_error, progress)
+        added, vectors = reader.read(reader.batch(texts), effort)
+        with _adding:
+            old = self._contents
+            self._contents = replace(
+                old,
+                collection=old.collection.extended(added),
+                neighbours=old.neighbours.extended(vectors, n_jobs, progress),
+            )
+        return range(old.collection.size, old.collection.size + added.size)
+
+    def search(
+        self,
+        query: Any,
+        top_k: int = 10,
+        min_score: float | None = None,
+        *,
+        candidates: int | None = None,
+        n_jobs: int = 1,
+        on_error: str | RowHandler = "raise",
+        progress: bool = False,
+    ) -> Any:
+        """List the best matches of one text, or give such a list for each text of a batch.
+
+        The model scores the `candidates` nearest texts: by default `top_k`, and at least 10.
+        """
+        contents, single = self._contents, is_single(query, query)
+        check_ranking(top_k, min_score)
+        if top_k is None:
+            raise InputError("top_k is None; give a number, such as len(index) for every text")
+        batch = [query] if single else contents.reader.batch(query, "query")
+        effort = Effort(candidates, n_jobs, on_error, progress)
+        hits = contents.search(batch, top_k, effort)
+        hits, texts = hits.where(hits.values >= (min_score or 0)).best(top_k), contents.collection
+        lists: list[list[Ranked]] = [[] for _ in range(len(batch))]
+        for row, found, score in zip(*(column.tolist() for column in hits), strict=True):
+            lists[row].append(Ranked(found, score, texts.text(found)))
+        return lists[0] if single else lists
+
+    def _with_model(self, model: Model) -> "Index":
+        """Judge with another model, which must parse as this one does."""
+        contents = self._contents
+        return Index(replace(contents, reader=replace(contents.reader, model=model)))
+
+    def save(self, path: StrPath) -> None:
+        """Write one file with the texts, their trees and vectors, and the whole model."""
+        storage.save(path, KIND, self._contents.to_record())
+
+    @classmethod
+    def from_record(cls, record: Record) -> "Index":
+        return cls(Contents.from_record(record))
+
+    def __len__(self) -> int:
+        return self._contents.collection.size
+
+    def __repr__(self) -> str:
+        return f"<Index: {len(self):,} texts, {self.model.signature}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Index.from_record, (self._contents.to_record(),)

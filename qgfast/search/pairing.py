@@ -1,0 +1,88 @@
+"""Choose the pairs of a collection that are worth scoring, score them, and mine the matches."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qgfast.batches.ranking import check_ranking
+from qgfast.model.model import Model
+from qgfast.parallel import ordered_map, thread_count, with_progress
+from qgfast.search.collection import Collection, Reader
+from qgfast.search.effort import Effort
+from qgfast.search.hits import Hits
+from qgfast.search.neighbours import Neighbours
+
+MINED_CANDIDATES = 10
+BUDGET = 8192  # the most vectors that are read for one text, which keeps the whole run linear
+LEAST_COSINE = 0.45
+_PAIRS_PER_BLOCK = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """Scores pairs of positions in two collections, which may be one and the same."""
+
+    model: Model
+    left: Collection
+    right: Collection
+
+    def candidates(self, find: Callable[[], Hits], effort: Effort) -> Hits:
+        """Find the candidates and score them, here or as a job."""
+        if effort.job:
+            return effort.job(self, find)
+        return self.scored(find(), effort.n_jobs, effort.progress)
+
+    def scored(self, hits: Hits, n_jobs: int = 1, progress: bool = False) -> Hits:
+        """Put scores in the place of the cosines."""
+        starts = range(0, len(hits.queries), _PAIRS_PER_BLOCK)
+        outer, inner = (n_jobs, 1) if len(starts) > 4 * thread_count(n_jobs) else (1, n_jobs)
+
+        def score(start: int) -> np.ndarray:
+            block = hits.where(slice(start, start + _PAIRS_PER_BLOCK))
+            return self.scores(block.queries, block.found, inner)
+
+        blocks = with_progress(ordered_map(score, starts, outer), "scoring", progress, len(starts))
+        return hits._replace(values=np.concatenate([np.empty(0), *blocks]))
+
+    def scores(self, queries: np.ndarray, found: np.ndarray, n_jobs: int = 1) -> np.ndarray:
+        return self.model.score(self.left.side(queries), self.right.side(found), n_jobs=n_jobs)
+
+    def in_rows(self, hits: Hits) -> Hits:
+        """Name the texts by their input rows instead of their positions."""
+        return Hits(self.left.rows[hits.queries], self.right.rows[hits.found], hits.values)
+
+
+def check_score(min_score: float | None, model: Model) -> float:
+    check_ranking(None, min_score)
+    return model.threshold if min_score is None else float(min_score)
+
+
+def plausible(blocks: Iterable[Hits]) -> Hits:
+    """Leave out the neighbours that are too far away to mean the same."""
+    return Hits.join(hits.where(hits.values >= LEAST_COSINE) for hits in blocks)
+
+
+def earlier_candidates(vectors: np.ndarray, usual: int, effort: Effort) -> Hits:
+    """Pair each text with its nearest among those before it, so that no pair comes twice."""
+    most, n_jobs, progress = effort.candidates or usual, effort.n_jobs, effort.progress
+    neighbours = Neighbours.empty(vectors.shape[1]).extended(vectors, n_jobs, progress)
+    return plausible(neighbours.nearest_earlier(most, BUDGET, n_jobs, progress))
+
+
+def mine(model: Model, texts: Any, min_score: float | None, effort: Effort) -> Hits:
+    """Return the pairs of rows that match, best first. `found` holds the earlier of each."""
+    reader, least = Reader.of(model), check_score(min_score, model)
+    collection, vectors = reader.read(reader.batch(texts), effort)
+    judge = Judge(model, collection, collection)
+    hits = judge.candidates(lambda: earlier_candidates(vectors, MINED_CANDIDATES, effort), effort)
+    hits = hits.where(hits.values >= least)
+    return judge.in_rows(hits.where(np.lexsort((hits.queries, hits.found, -hits.values))))
+
+
+def mined_pairs(
+    model: Model, texts: Any, min_score: float | None, **options: Any
+) -> list[tuple[float, int, int]]:
+    later, earlier, scores = mine(model, texts, min_score, Effort(**options))
+    return list(zip(scores.tolist(), earlier.tolist(), later.tolist(), strict=True))

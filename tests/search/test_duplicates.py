@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import qgfast
+from qgfast.search import duplicates
+from qgfast.search.hits import Hits
+from tests.search.support import KEPT, TEXTS, sentences
+
+
+def settled(table, near):
+    """Group by a table of scores, and count the pairs that were asked for later."""
+    asked = []
+
+    def score(hits):
+        asked.append(len(hits.queries))
+        return hits._replace(values=table(hits.queries, hits.found))
+
+    later, earlier = np.array([(i, j) for i, row in enumerate(near) for j in row]).T
+    hits = Hits(later, earlier, table(later, earlier))
+    return duplicates.settle(hits, len(near), 0.5, score).kept.tolist(), sum(asked)
+
+
+def one_by_one(scores, near):
+    kept = []
+    for i, row in enumerate(near):
+        matches = [j for j in row if scores[i, j] >= 0.5]
+        choices = [j for j in matches if kept[j] == j] or [kept[j] for j in matches]
+        passing = [j for j in choices if scores[i, j] >= 0.5]
+        kept.append(min(passing, key=lambda j, i=i: (-scores[i, j], j), default=i))
+    return kept
+
+
+@given(st.integers(2, 120), st.integers(1, 4), st.floats(0.1, 3), st.integers(0, 99))
+def test_grouping_in_batches_agrees_with_one_text_at_a_time(size, most, power, seed):
+    chance = np.random.default_rng(seed)
+    scores = (chance.random((size, size)) ** power).round(1)
+    near = [chance.permutation(i)[:most].tolist() for i in range(size)]
+    assert settled(lambda i, j: scores[i, j], near)[0] == one_by_one(scores, near)
+
+
+@pytest.mark.parametrize("reach", [1, 7, 10_000])
+def test_a_chain_is_cut_and_costs_linear_work(reach):
+    size = 3000
+    near = [[i - 1] if i else [] for i in range(size)]
+    kept, asked = settled(lambda i, j: (i - j <= reach) * 1.0, near)
+    assert kept == [i - i % (reach + 1) for i in range(size)]
+    assert asked < 16 * size
+
+
+def test_the_first_of_each_group_is_kept(model):
+    assert model.deduplicate(TEXTS) == KEPT
+    assert model.deduplicate(model.parse(TEXTS * 2)) == KEPT * 2
+    assert model.deduplicate([]) == model.mine([]) == model.mine(TEXTS[:1]) == []
+
+
+def test_a_changed_number_or_direction_is_not_merged(model):
+    texts = ["Order 55512 has shipped.", "Order 55513 has shipped."]
+    texts += ["Book a flight from Oslo to Rome.", "Book a flight from Rome to Oslo."]
+    assert model.deduplicate(texts) == [0, 1, 2, 3]
+
+
+def test_exact_copies_always_go_and_are_parsed_once(model, monkeypatch):
+    monkeypatch.setattr(duplicates, "earlier_candidates", spy := Spy(duplicates.earlier_candidates))
+    assert model.deduplicate(TEXTS[:2] * 5000, min_score=1) == [0, 1] * 5000
+    assert len(spy.arguments[0]) == 2
+
+
+class Spy:
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *arguments):
+        self.arguments = arguments
+        return self.function(*arguments)
+
+
+def test_dropped_texts_match_their_kept_ones_on_any_number_of_threads(model, small_limits):
+    texts = sentences(200)
+    least = np.quantile([score for score, _, _ in model.mine(texts, 0, candidates=2)], 0.5)
+    kept = np.array(model.deduplicate(texts, least))
+    dropped = np.flatnonzero(kept != np.arange(200))
+    assert len(dropped) > 20
+    assert (kept[kept] == kept).all() and (kept[dropped] < dropped).all()
+    trees = model.parse(texts)
+    assert model.score(trees[dropped], trees[kept[dropped]]).min() >= least
+    assert model.deduplicate(texts, least, n_jobs=3) == kept.tolist()
+
+
+def test_mining_a_few_texts_agrees_with_scoring_every_pair(model):
+    texts = [*TEXTS, TEXTS[0]]
+    pairs = [(i, j) for j in range(len(texts)) for i in range(j)]
+    scores = model.score([texts[j] for _, j in pairs], [texts[i] for i, _ in pairs])
+    expected = [(s, *pair) for s, pair in zip(scores, pairs, strict=True) if s >= model.threshold]
+    assert len(expected) == 8
+    assert model.mine(texts) == sorted(expected, key=lambda hit: (-hit[0], *hit[1:]))
+
+
+def test_bad_rows_are_named_by_their_own_numbers_and_kept(model):
+    texts, errors = [TEXTS[0], TEXTS[0], "", None, TEXTS[4], "", 7], []
+    with pytest.raises(qgfast.Error, match="row 2: the text is empty"):
+        model.deduplicate(texts)
+    assert model.deduplicate(texts, on_error=errors.append) == [0, 0, 2, 3, 0, 5, 6]
+    assert [error.row for error in errors] == [2, 3, 5, 6]
+    assert {pair[1:] for pair in model.mine(texts, on_error="nan")} == {(0, 1), (0, 4), (1, 4)}
+    assert model.deduplicate([None, ""], on_error="nan") == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "message"),
+    [
+        ("one text", {}, "wrap it in a list"),
+        (TEXTS, {"min_score": 90}, "min_score"),
+        (TEXTS, {"candidates": 0}, "candidates"),
+        (TEXTS, {"n_jobs": 0}, "n_jobs"),
+    ],
+)
+def test_bad_arguments_are_refused(model, texts, options, message):
+    for call in (model.mine, model.deduplicate):
+        with pytest.raises(qgfast.Error, match=message):
+            call(texts, **options)

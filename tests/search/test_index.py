@@ -1,0 +1,118 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import qgfast
+from qgfast import Index, storage
+from qgfast.search.vectors import LENGTH, TextVectors
+from tests.search.support import TEXTS, sentences
+
+
+def test_hits_carry_the_models_scores_best_first(model):
+    index, query = Index.build(TEXTS), "How can I change my password?"
+    assert index.search(query) == model.rank(query, TEXTS)
+    assert index.search(query, top_k=2) == model.rank(query, TEXTS, 2)
+    assert index.search(TEXTS[1], min_score=0.5) == model.rank(TEXTS[1], TEXTS, min_score=0.5)
+    assert index.search([query, TEXTS[1]]) == [index.search(query), index.search(TEXTS[1])]
+    assert index.search([]) == index.search(query, top_k=0) == Index.build([]).search(query) == []
+
+
+def test_a_vector_depends_on_its_text_alone(model):
+    trees, encode = model.parse([*sentences(600), "?", "日本語"]), TextVectors.shipped().encode
+    vectors = encode(trees, 2)
+    assert all((encode(trees[[i]]) == vectors[i]).all() for i in (0, 1, 511, 512, 600, 601))
+    assert np.allclose(np.linalg.norm(vectors, axis=1), LENGTH, rtol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted", "others"),
+    [
+        ("Has order 55512 shipped yet?", "Order 55512 has shipped.", "Order {} has shipped."),
+        ("Flights from Oslo to Rome", "Flights from Oslo to Rome", "Flights from Rome to Oslo"),
+        ("The physician purchased an automobile.", "The doctor bought a car.", "The {} was an ox."),
+    ],
+)
+def test_numbers_order_and_synonyms_all_draw_a_text_nearer(query, wanted, others):
+    index = Index.build([*(others.format(55513 + n) for n in range(200)), wanted])
+    assert index.search(query, top_k=1, candidates=1)[0].text == wanted
+
+
+def test_adding_numbers_the_texts_and_keeps_every_one_findable(small_limits):
+    texts, index = sentences(330), Index.build([])
+    for start, end in [(0, 1), (1, 90), (90, 140), (140, 141), (141, 320), (320, 330)]:
+        assert index.add(texts[start:end]) == range(start, end)
+    hits = index.search(texts, top_k=1, candidates=1)
+    assert [(hit.index, hit.text) for (hit,) in hits] == list(enumerate(texts))
+
+
+def test_a_bad_row_adds_nothing_or_keeps_its_number():
+    index = Index.build(TEXTS[:1])
+    with pytest.raises(qgfast.Error, match="row 1: the text is missing"):
+        index.add([TEXTS[1], None])
+    assert index.add(["", TEXTS[1]], on_error="nan") == range(1, 3)
+    assert [hit.index for hit in index.search(TEXTS[1])] == [2, 0]
+    assert [len(hits) for hits in index.search([None, TEXTS[0]], on_error="nan")] == [0, 2]
+    with pytest.raises(qgfast.Error, match="the query is empty"):
+        index.search(" ")
+    with pytest.raises(qgfast.Error, match="sentence model"):
+        Index.build(TEXTS, "model.qg")
+
+
+def test_threads_search_while_others_add(small_limits):
+    texts = sentences(160)
+    index = Index.build(texts[:90])
+
+    def add_and_find(text):
+        (number,) = index.add([text])
+        return number, index.search(text, top_k=1, candidates=1)[0].index
+
+    with ThreadPoolExecutor(4) as pool:
+        numbers, found = zip(*pool.map(add_and_find, texts[90:]), strict=True)
+    assert numbers == found and sorted(numbers) == list(range(90, 160))
+
+
+@pytest.fixture
+def grown(small_limits):
+    index = Index.build(sentences(200))
+    index.add([None, *TEXTS], on_error="nan")
+    return index
+
+
+def test_a_saved_index_gives_the_same_hits_and_can_grow_in_place(grown, tmp_path):
+    queries, path = [*sentences(210)[195:], TEXTS[0]], tmp_path / "index.qg"
+    grown.save(path)
+    opened = qgfast.load(path)
+    assert opened.search(queries) == grown.search(queries)
+    assert pickle.loads(pickle.dumps(opened)).search(queries) == grown.search(queries)
+    assert opened.add(queries) == grown.add(queries)
+    opened.save(path)
+    assert qgfast.load(path).search(queries) == opened.search(queries) == grown.search(queries)
+    with path.open("r+b") as file:
+        file.seek(-9, 2)
+        file.write(b"\x01\x02\x03")
+    with pytest.raises(qgfast.Error, match="damaged"):
+        qgfast.load(path)
+
+
+@pytest.mark.parametrize(
+    ("place", "name", "change", "message"),
+    [
+        ("", "revision", lambda _: 99, "upgrade qgfast"),
+        ("", "budget", lambda _: 0, "damaged"),
+        ("neighbours/cells", "homes", lambda homes: homes + 1000, "damaged"),
+        ("neighbours", "loose", lambda loose: loose[1:], "damaged"),
+        ("texts", "rows", lambda rows: rows[::-1], "damaged"),
+        ("vectors", "sketched", lambda _: 12, "damaged"),
+    ],
+)
+def test_content_that_a_checksum_cannot_vouch_for(grown, tmp_path, place, name, change, message):
+    part = record = pickle.loads(pickle.dumps(grown._contents.to_record()))
+    for step in filter(None, place.split("/")):
+        part = part.parts[step]
+    values = part.meta if name in part.meta else part.arrays
+    values[name] = change(values[name])
+    storage.save(tmp_path / "index.qg", "index", record)
+    with pytest.raises(qgfast.Error, match=message):
+        qgfast.load(tmp_path / "index.qg")
