@@ -10,6 +10,7 @@ from qgfast.model.model import Model
 from qgfast.phrases.explanation import PhraseExplanation
 from qgfast.phrases.model import PhraseModel
 from qgfast.phrases.similarity.snippets import SnippetSource
+from qgfast.search.index import Index
 from qgfast.storage import LIBRARY_VERSION as __version__
 from qgfast.tables.pairs import read_pairs
 from qgfast.training.plans import train
@@ -19,6 +20,7 @@ __all__ = [
     "Diff",
     "Error",
     "Explanation",
+    "Index",
     "Model",
     "PhraseExplanation",
     "PhraseModel",

@@ -7,7 +7,7 @@ from typing import Any
 from qgfast.annotate.annotators import resolve_annotator
 from qgfast.annotate.corpus import corpus_trees, first_tokens, word_counts
 from qgfast.annotate.pipeline import SpacyAnnotator
-from qgfast.cli import phrases
+from qgfast.cli import phrases, search
 from qgfast.cli.files import add_encoding
 from qgfast.cli.options import add_jobs, add_output, check_output
 from qgfast.experts.grammar.base import BaseGrammar
@@ -20,6 +20,7 @@ def register(commands: Any) -> None:
     parser = commands.add_parser("build", help="build a phrase model or a model's fixed parts")
     kinds = parser.add_subparsers(required=True, metavar="KIND")
     phrases.register_build(kinds)
+    search.register_build(kinds)
 
     parser = _kind(kinds, "lexicon", "word relations and unigram weights", _lexicon)
     parser.add_argument("--wordnet", metavar="DICT", help="a WordNet dict folder (English text)")

@@ -24,7 +24,7 @@ def load(
     careful: bool | Literal["always"] | None = None,
     clean: bool | None = None,
 ) -> Any:
-    """Open the shipped English model, or any saved `Model` or `PhraseModel`.
+    """Open the shipped English model, or any saved `Model`, `PhraseModel` or `Index`.
 
     `annotator` replaces a model's own: "builtin", "spacy:NAME_OR_PATH", or a distilled one's file.
     `careful` sends unsure pairs to the verifier, "always" every pair, and False none. `clean`
@@ -34,8 +34,11 @@ def load(
         raise InputTypeError(f"path is {type(path).__name__}; give a saved model's path")
     if careful not in (None, True, False, "always"):
         raise InputError(f"careful is {careful!r}; give True, False or 'always'")
-    readers = {"model": Parts.from_record, "phrases": PhraseModel.from_record}
+    readers = {"model": Parts.from_record, "phrases": PhraseModel.from_record, "index": _index}
     found = _shipped() if path is None else storage.load(path, readers)
+    is_index = hasattr(found, "_with_model")
+    if is_index and careful is not None and not (annotator or clean):
+        return found._with_model(Model(_with_care(found.model._parts, careful)))
     if not isinstance(found, Parts):
         if annotator or careful or clean:
             raise InputError("only a sentence model takes `annotator`, `careful` or `clean`")
@@ -59,6 +62,12 @@ def _with_care(parts: Parts, careful: bool | str) -> Parts:
     if careful == "always":
         cascade = replace(cascade, bounds=EVERY_PAIR)
     return replace(parts, cascade=cascade)
+
+
+def _index(record: storage.Record) -> Any:
+    from qgfast.search.index import Index
+
+    return Index.from_record(record)
 
 
 @cache

@@ -169,6 +169,25 @@ class Model:
             ranker, source, candidates, top_k, min_score=min_score, diversity=diversity, **options
         )
 
+    def mine(
+        self, texts: Batch, min_score: float | None = None, **options: Any
+    ) -> list[tuple[float, int, int]]:
+        """List (score, i, j) with i < j for the pairs that reach the threshold, best first.
+
+        It takes `candidates` (pairs scored for each text), `n_jobs`, `on_error` and `progress`.
+        """
+        from qgfast.search.pairing import mined_pairs
+
+        return mined_pairs(self, texts, min_score, **options)
+
+    def deduplicate(
+        self, texts: Batch, min_score: float | None = None, **options: Any
+    ) -> list[int]:
+        """Give each text the index of the kept one that it repeats, or its own. See `mine`."""
+        from qgfast.search.duplicates import kept_rows
+
+        return kept_rows(self, texts, min_score, **options)
+
     def explain(self, a: Any, b: Any, *, extra: Any = None) -> Explanation:
         """Show why two texts score as they do."""
         explanation = self.explain_all(*one_pair(a, b), extra=extra)[0]
