@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from qgfast.trees.lines import read_lines
 
 UNKNOWN = -1.0
-FURTHER = Path(__file__).parents[1] / "data/rewrites/further.jsonl"
+FURTHER = sorted(Path(__file__).parents[1].glob("data/rewrites/*.jsonl"))
 
 
 class Example(NamedTuple):

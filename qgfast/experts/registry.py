@@ -4,6 +4,7 @@ from qgfast.experts.changes.expert import Changes
 from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.overlap.expert import Overlap
 from qgfast.experts.protocol import Expert
+from qgfast.experts.semantic.expert import Semantic
 from qgfast.experts.verifier.expert import Verifier
 from qgfast.storage import Record
 from qgfast.storage.shelf import Shelf
@@ -13,6 +14,7 @@ EXPERTS: tuple[type[Expert], ...] = (
     Grammar,
     Overlap,
     Changes,
+    Semantic,
     Verifier,
 )
 
@@ -20,5 +22,6 @@ EXPERTS: tuple[type[Expert], ...] = (
 def read_expert(kind: str, record: Record, shelf: Shelf) -> Expert:
     for reader in EXPERTS:
         if reader.kind == kind:
-            return reader.from_record(record.parts[kind], shelf)
+            shelf.experts[kind] = expert = reader.from_record(record.parts[kind], shelf)
+            return expert
     raise too_new(f"an expert of kind {kind!r}, which this release does not know")

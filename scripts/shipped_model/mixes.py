@@ -1,9 +1,9 @@
-"""How many pairs to take from each pool, and how far to trust their labels."""
+"""The pairs that grammar and overlap are fitted on, and how far to trust their labels."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,45 +25,25 @@ _PENALTY, _STEPS = 6, 25
 _PAWS_WEIGHT = 2
 
 
-@dataclass(frozen=True)
-class Mix:
-    """With `graded`, a label that no rater gave is a probability, which falls as words change."""
+def plan(pools: Mapping[str, Pool], paws: list[Pair], paws_labels: np.ndarray) -> Plan:
+    """A label that no rater gave becomes a probability, which falls as words change."""
+    pairs, hard, soft = list(paws), paws_labels.tolist(), paws_labels.tolist()
+    for name, size in _SIZES.items():
+        label, chosen = pools[name].label, pools[name].pairs[:size]
+        pairs += chosen
+        hard += [label] * len(chosen)
+        soft += [_graded(label, *pair) for pair in chosen]
+    labels, weights = np.array(soft, float), np.ones(len(soft))
+    weights[: len(paws)] = _PAWS_WEIGHT
+    left, right = zip(*pairs, strict=True)
+    made = make_plan(left, right, hard, penalty=_PENALTY, n_jobs=-1, progress=True)
 
-    sizes: Mapping[str, int] = field(default_factory=lambda: _SIZES)
-    graded: bool = True
+    def regraded(examples: Examples) -> Examples:
+        rows = examples.paired.rows
+        return replace(examples, labels=labels[rows], weights=weights[rows])
 
-    def plan(
-        self, pools: Mapping[str, Pool], paws: list[Pair], paws_labels: np.ndarray, n_jobs: int
-    ) -> Plan:
-        pairs, hard, soft = list(paws), paws_labels.tolist(), paws_labels.tolist()
-        for name, size in self.sizes.items():
-            label, chosen = pools[name].label, pools[name].pairs[:size]
-            pairs += chosen
-            hard += [label] * len(chosen)
-            soft += [_graded(label, *pair) if self.graded else label for pair in chosen]
-        labels, weights = np.array(soft, float), np.ones(len(soft))
-        weights[: len(paws)] = _PAWS_WEIGHT
-        left, right = zip(*pairs, strict=True)
-        plan = make_plan(left, right, hard, penalty=_PENALTY, n_jobs=n_jobs, progress=True)
-
-        def regraded(examples: Examples) -> Examples:
-            rows = examples.paired.rows
-            return replace(examples, labels=labels[rows], weights=weights[rows])
-
-        train, dev, final = map(regraded, (plan.train, plan.dev, plan.final))
-        return replace(plan, train=train, dev=dev, final=final, most_steps=_STEPS, monotone=True)
-
-
-SHIPPED = Mix()
-_NATURAL = ("onestop", "revised", "reworded", "split", "similar", "neighbouring", "unrelated")
-COMPARED = {
-    "PAWS alone": Mix({}),
-    "PAWS and unedited corpus pairs": Mix({name: _SIZES[name] for name in _NATURAL}, graded=False),
-    "every pool, labels 0 and 1": Mix(graded=False),
-    "graded labels, no loose synonyms": Mix(_SIZES | {"loose": 0}),
-    "graded labels, many loose synonyms": Mix(_SIZES | {"loose": 4000}),
-    "graded labels (shipped)": SHIPPED,
-}
+    train, dev, final = map(regraded, (made.train, made.dev, made.final))
+    return replace(made, train=train, dev=dev, final=final, most_steps=_STEPS)
 
 
 def _graded(label: int, a: str, b: str) -> float:

@@ -1,0 +1,1 @@
+"""The semantic expert: a small network over aligned words, run in integers."""

@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from qgfast.lexicon._pairs import Pairs
+from qgfast.vectors._vectors import VectorLookup
+
+HAS_WIDE_VECTORS: bool
+SIZES: dict[str, int]
+
+class Kernel:
+    def __init__(
+        self,
+        vectors: VectorLookup,
+        tables: dict[str, np.ndarray],
+        layers: dict[str, tuple[np.ndarray, np.ndarray]],
+        wide: bool,
+    ) -> None: ...
+    def run(
+        self, pairs: Pairs, features: np.ndarray, harms: np.ndarray | None = None
+    ) -> np.ndarray: ...
+
+def word_classes(ranks: np.ndarray) -> np.ndarray: ...
+def relations(pairs: Pairs) -> Iterator[np.ndarray]: ...

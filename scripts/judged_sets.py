@@ -1,0 +1,58 @@
+"""The sets that quality is measured on, each in a half that may choose and a half that reports."""
+
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from scripts.entailment_pairs import groups_of, paws, rows_of
+
+HUMAN_LABELLED = ("DEMETR", "SGDD", "QQP", "SemAntoNeg", "PAWS")
+
+
+class Judged(NamedTuple):
+    left: list[str]
+    right: list[str]
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[str, str, bool]]) -> "Judged":
+        left, right, labels = zip(*rows, strict=True)
+        return cls(list(left), list(right), np.array(labels, int))
+
+
+def in_half(left: str, half: str) -> bool:
+    return zlib.crc32(left.encode()) % 2 == ("tuning", "reporting").index(half)
+
+
+def judged(data: Path, name: str, half: str) -> Judged:
+    rows = rows_of(data / f"judged/{name.lower()}.tsv.gz")
+    return Judged.of((a, b, label == "1") for a, b, label, *_ in rows if in_half(a, half))
+
+
+def judged_sets(data: Path, half: str) -> dict[str, Judged]:
+    """Return the human-labelled sets, and then the two model-labelled ones.
+
+    PAWS is PAWS-X's English test set for reporting, and held-out training pairs for tuning.
+    In `reworded` a source stands against both its rewrites, and against their edits.
+    """
+    sets = {name: judged(data, name, half) for name in HUMAN_LABELLED[:-1]}
+    if half == "tuning":
+        sets["PAWS"] = Judged.of((e.left, e.right, e.same) for e in paws(data, "dev"))
+    else:
+        lines = (data / "paws/x-test-en.tsv").read_text("utf-8").splitlines()
+        sets["PAWS"] = Judged.of((a, b, y == "1") for a, b, y in (x.split("\t") for x in lines))
+    split = "dev" if half == "tuning" else "test"
+    rows = []
+    for group in groups_of(data / "rewrites/reworded.jsonl.gz", split):
+        rows += [(group["source"], group[field], True) for field in ("moderate", "free")]
+        rows += [(group["source"], e["text"], False) for e in group["edits"] if e["of"] != "source"]
+    sets["reworded"] = Judged.of(rows)
+    sets["edited"] = Judged.of(
+        (group["source"], edit["text"], edit["kind"] == "same")
+        for group in groups_of(data / "rewrites/edited.jsonl.gz", split)
+        for edit in group["edits"]
+    )
+    return sets

@@ -1,0 +1,1 @@
+"""Train the semantic network. This needs PyTorch."""

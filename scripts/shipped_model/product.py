@@ -1,0 +1,94 @@
+"""Fit the shipped forest, and then the product's weights on pairs that no expert has seen."""
+
+import random
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from qgfast.batches.inputs import parse_batches, usable_rows
+from qgfast.batches.paired import Paired
+from qgfast.errors import row_handler
+from qgfast.experts.calibration import fit_logistic
+from qgfast.experts.changes.forest.learning import fit_forest
+from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.overlap.expert import Overlap
+from qgfast.experts.semantic.expert import Semantic
+from qgfast.lexicon.lexicon import Lexicon
+from qgfast.model.opinions import consult
+from qgfast.model.parts import Parts
+from scripts import entailment_pairs
+from scripts.entailment_pairs import Example
+from scripts.semantic.corpus import Pools, read, soft_pools, training_pools
+from scripts.shipped_model.fixed import Fixed
+
+# The most pairs that the forest takes from a pool.
+_FOREST_SIZES = {
+    "faithful": 9000,
+    "crossed": 5000,
+    "paws": 7000,
+    "edited": 4000,
+    "kept": 4000,
+    "broken": 4000,
+}
+_FOREST_SIZE = 1500
+# How much each kind of development pair counts. Both labels count equally within each.
+SHARES = {"reworded": 0.3, "edited": 0.2, "paws": 0.2, "made": 0.1, "natural": 0.2}
+
+
+def paired(examples: Sequence[Example], fixed: Fixed) -> Paired:
+    texts = {"left": [e.left for e in examples], "right": [e.right for e in examples]}
+    left, right = sides = parse_batches(texts, fixed.annotator, fixed.base.scheme)
+    return Paired(
+        left, right, usable_rows(sides, row_handler("raise")), Lexicon.shipped(), fixed.base
+    )
+
+
+def sameness(examples: Sequence[Example]) -> np.ndarray:
+    """Return each pair's chance of meaning the same, negative where that is unknown."""
+    labels = np.array([(e.forward, e.backward) for e in examples])
+    return np.where((labels == 0).any(axis=1), 0, labels.min(axis=1))
+
+
+def assembled(paper: tuple[Grammar, Overlap], fixed: Fixed, data: Path, work: Path) -> Parts:
+    chance, examples = random.Random(0), []
+    for name, pool in training_pools(data, work).items():
+        if (labels := sameness(pool)).min() >= 0 or name == "lost word":
+            size = min(len(labels), _FOREST_SIZES.get(name, _FOREST_SIZE))
+            examples += chance.sample(pool, size)
+    features, labels = paired(examples, fixed).gather(fixed.changes.features), sameness(examples)
+    changes = fixed.changes.with_forest(fit_forest(features, labels, np.ones(len(labels)), 0, True))
+    experts = (*paper, changes, Semantic.shipped(changes, fixed.base))
+    annotator, cleaner = fixed.annotator.annotator, fixed.annotator.cleaner
+    unfitted, training = np.zeros(len(experts) + 1), {"recipe": "default"}
+    return Parts(annotator, Lexicon.shipped(), experts, unfitted, training, cleaner=cleaner)
+
+
+def development(data: Path, work: Path) -> Pools:
+    pools = entailment_pairs.pools(data, "dev")
+    return {
+        "reworded": pools["faithful"] + pools["crossed"],
+        "edited": pools["edited"],
+        "paws": pools["paws"],
+        "made": [e for pool in read(work / "made-dev.json.gz").values() for e in pool],
+        "natural": [e for pool in soft_pools(work, "dev").values() for e in pool],
+    }
+
+
+def balanced(
+    pools: Pools, shares: Mapping[str, float]
+) -> tuple[list[Example], np.ndarray, np.ndarray]:
+    """Return the pools' pairs and labels, with weights whose mean is one."""
+    examples, weights = [], []
+    for name, share in shares.items():
+        examples += pools[name]
+        same = sameness(pools[name]) > 0.5
+        weights.append(share / 2 / np.where(same, same.sum(), (~same).sum()))
+    return examples, sameness(examples), np.concatenate(weights) * len(examples)
+
+
+def weights(parts: Parts, data: Path, work: Path) -> np.ndarray:
+    examples, labels, row_weights = balanced(development(data, work), SHARES)
+    opinions = consult(parts, paired(examples, Fixed.shipped()), 1)
+    free = ~opinions.vetoes.any(axis=1)
+    return fit_logistic(opinions.values[free], labels[free], 1, row_weights[free], positive=4)
