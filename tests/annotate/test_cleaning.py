@@ -19,6 +19,9 @@ CLEANED = {
     "Fish &amp; chips aren&#39;t &lt; &pound;5 &amp;amp; hot": "Fish & chips aren't < £5 & hot",
     "***Very*** **hot *and* dry**, _not_ __wet__.": "Very hot and dry, not wet.",
     "**Note:** call `get_user` or **2 * 3**": "Note: call get_user or 2 * 3",
+    "Set ``--fast`` on `a_*` and `b_*`, `pickle`d": "Set --fast on a_* and b_*, pickled",
+    'One <img src="x.png" alt="red door"> or ![blue one](y.png)': "One red door or blue one",
+    r"See READ\_ME--now or wait--later": "See READ_ME--now or wait - later",
     "```python\nx = 1\n```": "x = 1",
     "Read [the terms](https://a.example/t_(1)) or <https://b.example>.": (
         "Read the terms or https://b.example."
@@ -62,6 +65,7 @@ UNTOUCHED = [
     "https://a.example/x_y_?a=1&copy=2#top ann_b@example.com",
     r"C:\Users\ann ~/.ssh ./run --dry-run -v .5",
     "cd .. and look",
+    "https://a.example/#one--two",
     "AT&T; R&D",
     "50 μg at 4 °C, 5 Å, 3 ≤ 4 ≠ 5",
     "йод, ёлка, ά, がぎ, हिन्दी, 한국어",

@@ -18,6 +18,10 @@ SAME = [
     ("New York", "New York City"),
     ("minor", "child"),
     ("C++", "cpp"),
+    ("U.S.", "United States"),
+    ("T&C", "terms and conditions"),
+    ("adverse events", "side effects"),
+    ("gold", "Tier 1"),
 ]
 
 
@@ -39,6 +43,9 @@ def annotator():
         ("New York City and new york", "New York and new york"),
         ("Write cpp, not main.cpp or buy_now.", "Write C++, not main.cpp or buy_now."),
         ("See example.com/buy or buy@example.com.", "See example.com/buy or buy@example.com."),
+        ("Tell us the US T&Cs.", "Tell us the United States terms and conditions."),
+        ("One side effect in the U.S.", "One adverse event in the United States."),
+        ("Tier-1 or Tier 1.5", "Gold or Tier 1.5"),
         ("A mild sign. On time.", "A mild sign. On time."),
     ],
 )

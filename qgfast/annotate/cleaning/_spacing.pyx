@@ -67,7 +67,9 @@ cdef inline bint is_markup(const uint8_t* text, int64_t size, int64_t i) noexcep
         if after == code and KINDS[byte_at(text, size, i + 2)] & LETTER:
             return True
         return byte_at(text, size, i + 3) | 32 == c'b' and byte_at(text, size, i + 4) == code
-    if code == c'`':  # two together are a quote, which close_up reads
+    if code == c'`':  # two after a space are a quote, which close_up reads
+        if after == code and byte_at(text, size, i - 1) != 32:
+            return True
         return (after == code) == (byte_at(text, size, i - 1) == code)
     if code == c'&':
         for j in range(i + 1, min(i + 56, size)):

@@ -64,17 +64,28 @@ def _plain(marks: str) -> str:
 
 
 # NFKC alone would turn 10³ into 103, and 1½ into 11/2.
-symbols = substitutions(
-    r"[^\0-,.-_a-\x7f]",
+_plain_symbols = substitutions(
+    r"[^\0-_a-\x7f]",
     (f"[{''.join(_MARKS)}]", _MARKS.__getitem__),
     (r"(?<=\d)[—―](?=\d)|(?<!\S)[—―](?=\d)", "-"),
-    (r"[—―⸺﹘]++|(?<=[^\W\d_]{2})---?(?=[^\W\d_]{2})", " - "),
+    (r"[—―⸺﹘]++", " - "),
     (rf"(?<=\d)[{_SUPERSCRIPTS}]++", lambda power: f"^{_plain(power)}"),
     (rf"(?<=\d)[{_FRACTIONS}]", lambda fraction: f" {_plain(fraction)}"),
     (f"[{_FRACTIONS}⁻]", _plain),
     (r"(?<=\d)[º˚](?= ?[CF]\b)|(?<=\d )[º˚](?=[CF]\b)", "°"),
-    (r"(?<=[A-Za-z])`(?=(?i:t|re|ve|ll|d|m)\b)", "'"),
+    (r"(?<=[nN])`(?=[tT]\b)", "'"),
 )
+_TYPED_DASH = re.compile(r"(?<=[^\W\d_]{2})---?(?=[^\W\d_]{2})")
+_LITERAL = re.compile(r"[/#_=@\d]|\w\.\w")
+
+
+def symbols(text: str) -> Iterator[Edit]:
+    """Give each quote, dash and numeral its plain form. In a URL or a name, -- is no dash."""
+    yield from _plain_symbols(text)
+    for chunk in re.finditer(r"\S+", text) if "--" in text else ():
+        if not _LITERAL.search(chunk[0]):
+            yield from ((*dash.span(), " - ") for dash in _TYPED_DASH.finditer(text, *chunk.span()))
+
 
 _BRACKETS = {"lrb": "(", "rrb": ")", "lsb": "[", "rsb": "]", "lcb": "{", "rcb": "}"}
 _CONTROL_TOKEN = r"(?:</?s>|<pad>|<[be]os>|\[(?:CLS|SEP|PAD)\]|<\|[a-z_]{1,20}\|>)"
@@ -154,13 +165,16 @@ _BEYOND_ASCII = re.compile(r"[^ -~]+")
 def compatibility(text: str) -> Iterator[Edit]:
     """Do as `normalise` does, but only around the characters that it could change."""
     for run in _BEYOND_ASCII.finditer(text):
+        if run[0].isspace():
+            yield from ((at, at + 1, " ") for at in range(*run.span()))
+            continue
         base = max(run.start() - 1, 0)  # a mark may combine with the letter before it
         old = text[base : run.end()]
         new = normalise(old)
         if new.text == old:
             continue
-        at = np.arange(len(new.text))
-        starts, ends = new.original_spans(at, at + 1)
+        places = np.arange(len(new.text))
+        starts, ends = new.original_spans(places, places + 1)
         made = zip(zip(starts.tolist(), ends.tolist(), strict=True), new.text, strict=True)
         for (start, end), pieces in groupby(made, key=itemgetter(0)):
             piece = "".join(char for _, char in pieces)

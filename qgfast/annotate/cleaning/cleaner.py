@@ -34,10 +34,10 @@ class _Step(NamedTuple):
 _STEPS: dict[str, _Step] = {
     "invisible": _Step(characters.invisible, f"[{characters.INVISIBLE}]", may_empty=True),
     "entities": _Step(characters.entities, "&", may_empty=True),
-    "symbols": _Step(characters.symbols, r"[^\0-,.-_a-\x7f]"),
+    "symbols": _Step(characters.symbols, r"[^\0-_a-\x7f]|--"),
     "subwords": _Step(characters.subwords, r"[-@#<\[▁Ġ]"),
     "html": _Step(markup.html_tags, "<"),
-    "markdown": _Step(markup.markdown, r"[*_`~\[<]"),
+    "markdown": _Step(markup.markdown, r"[*_`~\[@]|://"),
     "bullets": _Step(markup.bullets, r"\n|^[^A-Za-z]"),
     "emoji": _Step(characters.emoji, f"[{characters.PICTOGRAPHS}]"),
     "unicode": _Step(characters.compatibility, "[^ -~]", may_empty=True),

@@ -29,6 +29,7 @@ _UNSEEN = re.compile(
     r"|<style\b[^<>]*+>[^<]*+</style>",
     re.IGNORECASE,
 )
+_ALT = re.compile(r"""\salt=(["'])((?:(?!\1).)++)\1""")
 _SPOKEN_OF = re.compile(r"\b(?:[Tt]he|[Aa]n?) `?$|`$")
 _INSIDE_SENTENCE = re.compile(r"[\w,] ?$")
 
@@ -50,6 +51,8 @@ def html_tags(text: str) -> Iterator[Edit]:
         power = name == "sup" and not tag[1] and before[-1:].isdigit()
         if power and re.match(r"[-+\d]", text[tag.end() : tag.end() + 1]):
             yield *tag.span(), "^"
+        elif name == "img" and (label := _ALT.search(text, *tag.span())):
+            yield from ((tag.start(), label.start(2), " "), (label.end(2), tag.end(), " "))
         else:
             yield *tag.span(), "\n" if name in _BLOCKS else ""
 
@@ -62,23 +65,27 @@ LINK = re.compile(
 _AUTOLINK = re.compile(r"<((?:https?://|[\w.+-]++@)[^\s<>]++)>")
 _FENCE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)[\w+#-]*+[ \t\r]*+$", re.MULTILINE)
 _CODE = re.compile(r"(?<![^\W_])(?<!`)(`|```(?![\w+#-]*+[ \t\r]*+\n))(?!`)([^`]++)\1(?!`)")
-_APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?=[sS]\b)")
+_TIGHT_CODE = re.compile(r"(?<![^\W_])(?<!`)``(?![\s`])((?:[^`']|'(?!'))++)(?<=\S)``(?![`\w])")
+_APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?=(?i:s|re|ve|ll|d|m)\b)")
 # Names that Python and JavaScript write between double underscores, which are not bold.
 _SPECIAL_NAMES = """add all bool call class contains del delattr delitem dict dir dirname doc enter
     eq exit file filename future ge get getattr getattribute getitem gt hash import init iter le len
     lt main module mul name ne new next post_init proto pycache repr set setattr setitem slots str
     sub tests version""".split()
+_OPENS = re.compile(r"""(?:^|[\s(\[{"':-])[*_`]*\Z""")
 _DELIMITERS = re.compile(rf"__(?:{'|'.join(_SPECIAL_NAMES)})__|\*++|_++")
 
 
 def markdown(text: str) -> Iterator[Edit]:
     """Delete fences, the marks of code and emphasis, and all of a link but its label."""
     yield from ((*fence.span(), "") for fence in _FENCE.finditer(text))
-    for pattern, kept in ((LINK, 1), (_AUTOLINK, 1), (_CODE, 2)):
+    for pattern, kept in ((LINK, 1), (_AUTOLINK, 1), (_CODE, 2), (_TIGHT_CODE, 1)):
         for match in pattern.finditer(text):
             yield from around(match, kept)
     # Where this backtick closes code, the deletion sorts first and is the edit that is made.
     yield from ((*mark.span(), "'") for mark in _APOSTROPHE.finditer(text))
+    if "\\_" in text and not re.search(r"\\[^_]", text):  # escapes, and not a Windows path
+        yield from ((*mark.span(), "") for mark in re.finditer(r"\\", text))
     yield from _emphasis(text)
 
 
@@ -95,7 +102,7 @@ def _emphasis(text: str) -> Iterator[Edit]:
             for at in range(start, min(end, start + len(opened))):
                 partner = opened.pop()
                 yield from ((partner, partner + 1, ""), (at, at + 1, ""))
-        elif (before.isspace() or before in "([{\"'*_`-:") and not after.isspace():
+        elif _OPENS.search(text, max(start - 6, 0), start) and not after.isspace():
             glob = after in "./" and end - start == 1
             opened.extend(() if glob or after in ",)" else range(start, end))
 

@@ -8,7 +8,7 @@ from qgfast.lexicon.inflection import with_ed, with_ing, with_s
 
 Words = tuple[str, ...]
 
-_PIECE = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[^\w\s-]")
+_PIECE = re.compile(r"\d+(?:\.\d+)+|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[^\w\s-]")
 _BEFORE_LITERAL = re.compile(r"(?:@|\\|\w[.=]|--|[./~]\w*/|(?<!\S)/)$")
 _AFTER_LITERAL = re.compile(r"@|\\|://|\.[a-z]|=")
 # Typed with capitals, these are names and acronyms, and must not match the small word.
@@ -36,6 +36,9 @@ _PASTS = {
     withhold:withheld write:wrote:written cut:cut let:let put:put set:set reset:reset
     shut:shut quit:quit""".split()
 }
+_PLURAL = re.compile(r"(?<=[a-z]{2}[^\W\dsuia])s$")
+_STOP = re.compile(r"(?<=[A-Za-z])\.")
+_SINGULAR = "singular"
 _ENDINGS = ("s", "ed", "ing")
 
 
@@ -54,7 +57,9 @@ def inflected(term: str, ending: str) -> str:
     """Inflect a term at its head: the first word of "log in", and the last of "heart attack"."""
     words = term.split(" ")
     head = 0 if words[1:] and words[1].lower() in _PARTICLES else -1
-    if ending and words[head][-1].isalpha():
+    if ending == _SINGULAR:
+        words[head] = _singular(words[head])
+    elif ending and words[head][-1].isalpha() and not _PLURAL.search(words[head]):
         words[head] = _forms(words[head], ending)[0]
     return " ".join(words)
 
@@ -78,6 +83,7 @@ class Matcher:
 
     def __init__(self, terms: Iterable[tuple[str, int]]) -> None:
         terms = list(terms)
+        terms += [(_STOP.sub("", term), number) for term, number in terms if "." in term]
         # By words: the term's number, its ending, and the one way to type it, if only one will do.
         self._entries: dict[Words, tuple[int, str, str | None]] = {}
         for term, number in terms:
@@ -117,12 +123,21 @@ def is_inside_literal(text: str, match: Match) -> bool:
     return bool(before or _AFTER_LITERAL.match(text, match.end))
 
 
+def _singular(word: str) -> str:
+    if not _PLURAL.search(word):
+        return word
+    return re.sub(r"(?:(?<=[sc]h|ss)e|(?<=x)e)?s$", "", re.sub("ies$", "y", word))
+
+
 def _inflections(term: str) -> Iterator[tuple[Words, str]]:
     words = words_of(term)
     if term.lower() in _SMALL_WORDS and not term.islower():
         return
+    if len(words) > 1 and _PLURAL.search(term):  # alone, it may be another word, as "goods" is
+        yield (*words[:-1], _singular(words[-1])), _SINGULAR
     for at in sorted({0, len(words) - 1}):
-        if words[at].isalpha() and len(words[at]) > 1 and words[at] not in _PARTICLES:
+        long_enough = len(words[at]) > 1 or (at > 0 and term.isupper())  # T&Cs
+        if words[at].isalpha() and long_enough and words[at] not in _PARTICLES:
             for ending in _ENDINGS[:1] if term.isupper() else _ENDINGS:
                 for form in _forms(words[at], ending):
                     yield (*words[:at], form, *words[at + 1 :]), ending

@@ -149,6 +149,8 @@ class Glossary:
             before = max(match.start - 4, 0), match.start
             if old[0].isupper() and _SENTENCE_START.search(text, *before):
                 new = new[0].upper() + new[1:]
+            if old.endswith(".") and match.end == len(text):  # the stop ends the sentence too
+                new = new.removesuffix(".") + "."
             yield match.start, match.end, new
             if article := _ARTICLE.search(text, *before):
                 vowel = re.match("(?!uni|us[aeu]|eu|one)[aeiou]|hour|hon", new.lower())
