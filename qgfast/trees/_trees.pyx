@@ -2,6 +2,7 @@
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
 
 from qgfast.trees.hashing cimport hash_bytes
 
@@ -12,6 +13,17 @@ def hash_strings(const uint8_t[::1] data, const int64_t[::1] offsets, uint64_t[:
     with nogil:
         for i in range(out.shape[0]):
             out[i] = hash_bytes(base + offsets[i], offsets[i + 1] - offsets[i])
+
+
+def copy_runs(
+    const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] offsets, uint8_t[::1] out
+):
+    """Fill each run of `out` with the bytes of `data` from its start onwards."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(starts.shape[0]):
+            if offsets[i + 1] > offsets[i]:
+                memcpy(&out[offsets[i]], &data[starts[i]], offsets[i + 1] - offsets[i])
 
 
 def check_utf8(const uint8_t[::1] data, const int64_t[::1] offsets):

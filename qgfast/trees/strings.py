@@ -26,7 +26,11 @@ def select_runs(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.n
 
 def join_offsets(many: Sequence[np.ndarray]) -> np.ndarray:
     """Return the offsets of several lists of runs laid end to end."""
-    return offsets_of(np.concatenate([np.diff(offsets) for offsets in many]))
+    joined, at = np.zeros(sum(map(len, many)) - len(many) + 1, np.int64), 0
+    for offsets in many:
+        np.add(offsets[1:], joined[at] - offsets[0], out=joined[at + 1 : at + len(offsets)])
+        at += len(offsets) - 1
+    return joined
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,9 @@ class Strings:
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Strings":
+        if (joined := "".join(strings)).isascii():
+            lengths = np.fromiter(map(len, strings), np.int64, len(strings))
+            return cls(np.frombuffer(joined.encode(), np.uint8), offsets_of(lengths))
         encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
         lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(lengths))
@@ -59,8 +66,11 @@ class Strings:
             yield data[start:end].decode("utf-8", "surrogatepass")
 
     def take(self, rows: np.ndarray) -> "Strings":
-        positions, offsets = select_runs(self.offsets, rows)
-        return Strings(self.data[positions], offsets)
+        starts = self.offsets[:-1][rows]
+        offsets = offsets_of(self.offsets[1:][rows] - starts)
+        data = np.empty(offsets[-1], np.uint8)
+        _trees.copy_runs(self.data, starts, offsets, data)
+        return Strings(data, offsets)
 
     def hashes(self) -> np.ndarray:
         """Return each string's 64-bit hash: the one that kernels compare and files store."""

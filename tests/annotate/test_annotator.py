@@ -1,4 +1,5 @@
 import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import example, given, settings
@@ -73,10 +74,16 @@ def test_a_sentence():
     assert (tree.tokens[7].tag, tree.tokens[7].entity) == ("NNP", "GPE")
 
 
-@given(st.lists(any_text, max_size=4))
+@given(st.lists(any_text, max_size=7))
 def test_neither_the_batch_nor_the_instruction_set_matters(portable, texts):
     texts = [*texts, "Shares of Acme Corp. fell 3% to $12.50 on Monday, the company said."]
     assert list(ANNOTATOR.annotate(texts)) == [portable.annotate([text])[0] for text in texts]
+
+
+def test_a_long_batch_gives_the_trees_of_its_texts_alone():
+    pairs = qgfast.read_pairs(Path(__file__).parents[1] / "data/development-pairs.tsv")
+    texts = [f"{a} {b}" if len(a) % 3 else a for a, b in zip(pairs.left, pairs.right, strict=True)]
+    assert list(ANNOTATOR.annotate(texts)) == [ANNOTATOR.annotate([text])[0] for text in texts]
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,10 @@ cdef extern from "qgfast/annotate/builtin/layers.h" nogil:
     enum: WIDTH
     void prefetch(const void* address)
     bint has_wide_vectors()
+    void rows_of_values(
+        const int32_t* values, const int32_t* sizes, const int32_t* offsets, int groups,
+        int32_t* rows,
+    )
     void sum_rows(
         bint wide, const int16_t* table, const int32_t* rows, const int32_t* later, int count,
         int16_t* out,
@@ -20,11 +24,11 @@ cdef enum:
     MOST_OUTCOMES = 256
 
 
-cdef struct Feature:
-    int32_t place       # which token of the context
-    int32_t attribute
-    int32_t size        # larger values share the row of value 1
-    int32_t offset
+cdef struct Features:
+    int32_t places[MOST_FEATURES]       # which token of the context
+    int32_t attributes[MOST_FEATURES]
+    int32_t sizes[MOST_FEATURES]        # larger values share the row of value 1
+    int32_t offsets[MOST_FEATURES]
 
 
 cdef struct Activation:
@@ -36,7 +40,7 @@ cdef struct Activation:
 
 
 cdef class Network:
-    cdef const Feature* features
+    cdef Features features
     cdef int feature_count
     cdef int edges[4]   # head h has the outcomes edges[h]:edges[h + 1]
     cdef public bint wide
@@ -63,10 +67,13 @@ cdef class Learner(Network):
 cdef inline void select_rows(
     Network network, const attribute_t** context, Activation* state
 ) noexcept nogil:
-    """Find each feature's row. Rare words would make a branch here unpredictable."""
-    cdef const Feature* features = network.features
-    cdef int32_t value
-    cdef Py_ssize_t f
-    for f in range(network.feature_count):
-        value = context[features[f].place][features[f].attribute]
-        state.rows[f] = features[f].offset + 1 + ((value - 1) & -(value < features[f].size))
+    """Find each feature's row, four at a time. The features are padded with zeros."""
+    cdef const Features* features = &network.features
+    cdef int32_t values[MOST_FEATURES]
+    cdef Py_ssize_t group, f, groups = (network.feature_count + 3) >> 2
+    for group in range(groups):
+        for f in range(4):
+            values[4 * group + f] = (
+                context[features.places[4 * group + f]][features.attributes[4 * group + f]]
+            )
+    rows_of_values(values, features.sizes, features.offsets, groups, state.rows)

@@ -16,8 +16,11 @@ OUTCOME_LIMIT = MOST_OUTCOMES
 
 cdef class Network:
     def __init__(self, const int32_t[:, ::1] features, outcomes, table, matrix):
-        self.memory = [features, table, matrix]
-        self.features, self.feature_count = <const Feature*> &features[0, 0], features.shape[0]
+        self.memory, self.feature_count = [table, matrix], features.shape[0]
+        cdef int f
+        for f in range(self.feature_count):
+            self.features.places[f], self.features.attributes[f] = features[f, 0], features[f, 1]
+            self.features.sizes[f], self.features.offsets[f] = features[f, 2], features[f, 3]
         self.edges = [sum(outcomes[:head]) for head in range(4)]
         self.wide = has_wide_vectors()
         self._hold(table, matrix)

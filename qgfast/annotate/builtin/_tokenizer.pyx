@@ -1,12 +1,13 @@
 """English tokenisation by spaCy's conventions: peel prefixes and suffixes, then cut at infixes."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from qgfast.annotate.builtin.characters cimport (
     CURRENCY, DIGIT, LETTER, LOWER, PUNCTUATION, SPACE, SYMBOL, UPPER, kind_of,
 )
+from qgfast.annotate.builtin.spelling cimport hash_start, hash_step
 from qgfast.trees._table cimport HashTable, Slots, find
-from qgfast.trees.hashing cimport hash_bytes
+from qgfast.trees.hashing cimport hash_bytes, mix
 
 cdef enum:
     LONGEST_SPECIAL = 16
@@ -165,6 +166,8 @@ def tokenize(
         &text[0], &scratch[0, 0], &scratch[1, 0], specials.view, &special_cuts[0]
     )
     cdef int64_t row, base, stop, a, b, i, count = 0
+    cdef uint64_t hashed
+    cdef bint whole
     with nogil:
         for i in range(text.shape[0]):
             c.kinds[i] = kind_of(&kind_table[0], text[i])
@@ -173,7 +176,15 @@ def tokenize(
             base, stop = text_bounds[row], text_bounds[row + 1]
             a = base
             while a < stop:
-                b = a
+                b, hashed = a, hash_start()
+                while b < stop and c.kinds[b] & LETTER:
+                    b, hashed = b + 1, hash_step(hashed, <uint8_t> c.text[b])
+                # Most chunks are all letters, and only a special case can cut those.
+                whole = a < b and (b == stop or c.kinds[b] & SPACE)
+                if whole and find(c.specials, mix(hashed)) < 0:
+                    starts[count], ends[count] = <int32_t> (a - base), <int32_t> (b - base)
+                    count, a = count + 1, b + 1
+                    continue
                 while b < stop and not c.kinds[b] & SPACE:
                     b += 1
                 cut_chunk(&c, a, b)

@@ -1,13 +1,18 @@
 """Turn token spans into word forms, attributes and lemmas."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from qgfast.annotate.builtin cimport attributes as at
 from qgfast.annotate.builtin.attributes cimport attribute_t
 from qgfast.annotate.builtin.characters cimport DIGIT, LETTER, UPPER, kind_of
+from qgfast.annotate.builtin.spelling cimport hash_few, hash_start, hash_step
 from qgfast.trees._table cimport HashTable, find
 from qgfast.trees.hashing cimport combine, hash_bytes, mix
+
+
+cdef extern from "qgfast/annotate/builtin/layers.h":
+    void prefetch(const void* address) noexcept nogil
 
 
 cdef extern from "Python.h":
@@ -15,14 +20,28 @@ cdef extern from "Python.h":
 
 cdef enum:
     LONGEST_ENDING = 5
+    REMEMBERED = 2048   # lemmas, within one call
 
 ENDING_LENGTHS = range(LONGEST_ENDING + 1)
+
+
+cdef struct Spelling:
+    int64_t length
+    uint64_t hashed, shape
+
+
+cdef struct Lemma:
+    # A word under a tag, and its lemma: the first letters that it keeps, then a listed ending.
+    uint64_t key
+    int32_t ending
+    uint8_t stripped, added
+    attribute_t number
 
 
 cdef inline int64_t write_lower(uint32_t code, uint8_t* out) noexcept nogil:
     """Write a character's lower case as UTF-8, and return its length."""
     if code < 0x80:
-        out[0] = <uint8_t> (code + 32 if c'A' <= code <= c'Z' else code)
+        out[0] = <uint8_t> (code + 32 * (<uint32_t> (code - c'A') < 26))
         return 1
     code = Py_UNICODE_TOLOWER(code)
     cdef int i, length = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
@@ -33,25 +52,30 @@ cdef inline int64_t write_lower(uint32_t code, uint8_t* out) noexcept nogil:
     return length
 
 
-cdef inline uint64_t shape_of(
-    const uint32_t* word, int64_t length, const uint8_t* kinds
+cdef inline Spelling spell(
+    const uint32_t* word, int64_t size, const uint8_t* kinds, uint8_t* out
 ) noexcept nogil:
-    """Hash a word's pattern of case, digits and marks, keeping two letters or four digits a run."""
-    cdef uint64_t shape = 0, symbol, previous = 0
-    cdef int64_t i, run = 0
+    """Write a word's lower case and hash it. Its shape is the pattern of case, digits and marks,
+    with at most two letters or four digits a run."""
+    cdef uint64_t hashed = hash_start(), shape = 0, symbol, previous = 0, kept
+    cdef int64_t i, run = 0, length = 0, written
     cdef uint8_t kind
-    for i in range(length):
+    for i in range(size):
         kind = kind_of(kinds, word[i])
         symbol = 0x200000 + kind if kind & (LETTER | DIGIT) else word[i]
-        run = run + 1 if symbol == previous else 0
-        if run < (4 if kind & DIGIT else 2):
-            shape = shape * 1000003 + symbol
-        previous = symbol
-    return mix(shape)
+        run = (run + 1) & -<int64_t> (symbol == previous)
+        kept = -<uint64_t> (run < 2 + 2 * (kind & DIGIT != 0))
+        shape, previous = shape + ((shape * 1000002 + symbol) & kept), symbol
+        written = length + write_lower(word[i], out + length)
+        while length < written:
+            hashed, length = hash_step(hashed, out[length]), length + 1
+    if size == 2 and word[0] == word[1] and word[0] in b"`'":
+        out[0], length, hashed = c'"', 1, hash_step(hash_start(), c'"')
+    return Spelling(length, mix(hashed), mix(shape))
 
 
 cdef inline uint64_t ending(const uint8_t* end, int64_t length, int64_t most) noexcept nogil:
-    return hash_bytes(end - min(length, most), min(length, most))
+    return hash_few(end - min(length, most), min(length, most), most)
 
 
 cdef inline attribute_t bucket(uint64_t hashed, uint64_t size) noexcept nogil:
@@ -70,7 +94,8 @@ def describe(
     uint8_t[::1] words, int64_t[::1] offsets, uint64_t[::1] hashes, attribute_t[:, ::1] out,
 ):
     """Write each token's lower-cased form, its hash, and the attributes that need no context."""
-    cdef int64_t row, i, j, size, length, used = 0
+    cdef int64_t row, i, length, used = 0
+    cdef Spelling spelling
     cdef const uint32_t* word
     cdef int32_t position
     cdef bint capital
@@ -78,18 +103,14 @@ def describe(
         offsets[0] = 0
         for row in range(bounds.shape[0] - 1):
             for i in range(bounds[row], bounds[row + 1]):
-                word, size = &text[text_bounds[row] + starts[i]], ends[i] - starts[i]
-                if size == 2 and word[0] == word[1] and word[0] in b"`'":
-                    used += write_lower(c'"', &words[used])
-                else:
-                    for j in range(size):
-                        used += write_lower(word[j], &words[used])
-                offsets[i + 1], length = used, used - offsets[i]
-                hashes[i] = hash_bytes(&words[offsets[i]], length)
-                out[i, <int> at.SHAPE] = bucket(shape_of(word, size, &kinds[0]), 1024)
-                out[i, <int> at.PREFIX] = bucket(
-                    hash_bytes(&words[offsets[i]], min(length, 3)), 2048
-                )
+                word = &text[text_bounds[row] + starts[i]]
+                spelling = spell(word, ends[i] - starts[i], &kinds[0], &words[used])
+                length, hashes[i] = spelling.length, spelling.hashed
+                prefetch(&vocabulary.view.slots[spelling.hashed & vocabulary.view.mask])
+                out[i, <int> at.SHAPE] = bucket(spelling.shape, 1024)
+                out[i, <int> at.PREFIX] = bucket(hash_few(&words[used], min(length, 3), 3), 2048)
+                used += length
+                offsets[i + 1] = used
                 out[i, <int> at.SHORT_SUFFIX] = bucket(ending(&words[used], length, 2), 1024)
                 out[i, <int> at.LONG_SUFFIX] = bucket(ending(&words[used], length, 4), 4096)
                 out[i, <int> at.CLASS] = kind_of(&kinds[0], word[0]) & UPPER != 0
@@ -116,34 +137,43 @@ def lemmatise(
     HashTable vocabulary, uint8_t[::1] lemmas, int64_t[::1] lemma_offsets, attribute_t[:, ::1] out,
 ):
     """Apply the rule for the word, or else for its longest listed ending: strip, then append."""
-    cdef int64_t i, length, most, kept, added, used = 0
+    cdef int64_t i, length, most, kept, used = 0
     cdef const uint8_t* word
     cdef int32_t found
-    cdef uint64_t tag
+    cdef uint64_t tag, key
+    cdef Lemma[REMEMBERED] remembered
+    cdef Lemma* lemma
+    cdef uint64_t places = REMEMBERED if hashes.shape[0] > 256 else 16
+    cdef bint known
     with nogil:
+        memset(remembered, 0, places * sizeof(Lemma))
         lemma_offsets[0] = 0
         for i in range(hashes.shape[0]):
             word, length = &words[offsets[i]], offsets[i + 1] - offsets[i]
             tag = out[i, <int> at.TAG]
-            found = find(keys.view, combine(hashes[i], 2 * tag + 1))
-            most = min(length - 2, <int64_t> LONGEST_ENDING) if inflects[tag] else -1
-            while found < 0 and most >= 0:
-                found = find(keys.view, combine(ending(word + length, length, most), 2 * tag))
-                most -= 1
-            kept, added = length, 0
-            if found >= 0 and strips[rules[found]] <= length:
-                found = rules[found]
-                kept -= strips[found]
-                added = ending_offsets[found + 1] - ending_offsets[found]
-                if kept < length and word[kept] & 0xC0 == 0x80:  # never cut a character in two
-                    kept, added = length, 0
+            key = combine(hashes[i], 2 * tag + 1)
+            lemma = &remembered[key & (places - 1)]
+            known = lemma.key == key and lemma.stripped <= length
+            if not known:
+                lemma[0] = Lemma(key, 0, 0, 0, out[i, <int> at.WORD])
+                found = find(keys.view, key)
+                most = min(length - 2, <int64_t> LONGEST_ENDING) if inflects[tag] else -1
+                while found < 0 and most >= 0:
+                    key = combine(hash_bytes(word + length - most, most), 2 * tag)
+                    found, most = find(keys.view, key), most - 1
+                if found >= 0 and strips[rules[found]] <= length:
+                    found = rules[found]
+                    kept = length - strips[found]
+                    if kept == length or word[kept] & 0xC0 != 0x80:  # never cut a character in two
+                        lemma.ending, lemma.stripped = found, strips[found]
+                        lemma.added = <uint8_t> (ending_offsets[found + 1] - ending_offsets[found])
+            kept = length - lemma.stripped
             memcpy(&lemmas[used], word, kept)
-            out[i, <int> at.LEMMA] = out[i, <int> at.WORD]
-            if added:
-                memcpy(&lemmas[used + kept], &endings[ending_offsets[found]], added)
-            if added or kept < length:
-                out[i, <int> at.LEMMA] = word_id(
-                    find(vocabulary.view, hash_bytes(&lemmas[used], kept + added))
-                )
-            used += kept + added
+            if lemma.added:
+                memcpy(&lemmas[used + kept], &endings[ending_offsets[lemma.ending]], lemma.added)
+            if not known and (lemma.added or lemma.stripped):
+                key = hash_bytes(&lemmas[used], kept + lemma.added)
+                lemma.number = word_id(find(vocabulary.view, key))
+            out[i, <int> at.LEMMA] = lemma.number
+            used += kept + lemma.added
             lemma_offsets[i + 1] = used

@@ -102,6 +102,13 @@ static inline int has_wide_vectors(void) {
 #endif
 }
 
+/* For groups of four features. Rare words would make a branch unpredictable. */
+static inline void rows_of_values(const int32_t *values, const int32_t *sizes,
+                                  const int32_t *offsets, int groups, int32_t *__restrict rows) {
+    for (int64_t f = 0; f < 4 * (int64_t)groups; f++)
+        rows[f] = offsets[f] + 1 + ((values[f] - 1) & -(values[f] < sizes[f]));
+}
+
 static inline int16_t rectify(int16_t sum) {
     int16_t leaked = sum >> 3;
     return sum > leaked ? sum : leaked;

@@ -19,7 +19,7 @@ Features = Sequence[tuple[str, str, int]]
 
 
 def layout(features: Features, places: Sequence[str]) -> np.ndarray:
-    """Give each feature its range of the table, as the kernel's `Feature` structs."""
+    """Give each feature a row: its place, attribute, size and offset in the table."""
     require(0 < len(features) <= _network.FEATURE_LIMIT, "a network has too many features")
     rows, offset = [], 0
     for place, attribute, size in features:

@@ -37,7 +37,7 @@ class Tokens:
 def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Return the texts' characters, followed by a spare one, and each text's range."""
     joined = "".join([*texts, " "]).encode("utf-32-le", "surrogatepass")
-    return np.frombuffer(joined, np.uint32), offsets_of([len(text) for text in texts])
+    return np.frombuffer(joined, np.uint32), offsets_of(list(map(len, texts)))
 
 
 class Tokenizer:
