@@ -130,6 +130,16 @@ def test_gradients_match_finite_differences(left, right, seed, ablated):
         assert gradient @ step == pytest.approx(difference, rel=1e-5, abs=1e-11)
 
 
+@given(random_trees(20), random_trees(20))
+@settings(max_examples=50)
+def test_the_instruction_set_does_not_matter(left, right):
+    grammar, lexicon = setting(2)
+    pairs = encode(trees(left), trees(right), lexicon, BASE)
+    terms = grammar.score(pairs)[1]
+    grammar.wide = False
+    assert grammar.score(pairs)[1].tolist() == terms.tolist()
+
+
 @given(random_trees(12), st.lists(random_trees(12), min_size=2, max_size=4))
 @settings(max_examples=30)
 def test_a_repeated_source_scores_as_it_does_alone(source, targets):

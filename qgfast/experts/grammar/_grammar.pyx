@@ -10,7 +10,7 @@ from qgfast.experts.grammar.chart cimport (
     LANES, Both, Chart, Factors, Link, Links, add, emit, list_links, relation, same, set_source,
 )
 from qgfast.experts.grammar.configurations cimport MOST_SLOTS
-from qgfast.experts.grammar.inside cimport inside, rescale
+from qgfast.experts.grammar.inside cimport can_run_wide, inside, rescale
 from qgfast.experts.grammar.outside cimport Adjoints, count_emissions, count_normalisers, outside
 from qgfast.lexicon._pairs cimport NODES, Pair, Pairs, Text
 
@@ -92,7 +92,7 @@ cdef class Inference:
     cdef Links links
     cdef list memory
 
-    def __init__(self, tables, Pairs pairs):
+    def __init__(self, tables, Pairs pairs, bint wide=True):
         self.memory, self.pairs, self.factors = [tables], pairs, factors_of(tables)
         cells, kinds = (pairs.longest + 1) ** 2, self.factors.configuration_count
         cdef Both* rows = <Both*> self.allocate(cells * sizeof(Both))
@@ -106,7 +106,7 @@ cdef class Inference:
         for way in range(2):
             c = &self.charts[way]
             c.factors, c.lookup, c.links = &self.factors, pairs.lookup, &self.links
-            c.rows, c.members = rows, members
+            c.rows, c.members, c.wide = rows, members, wide and can_run_wide()
             c.cells, c.slots = slots, slots + <Py_ssize_t> (pairs.longest + 1) * LANES
             c.source, c.target_order = Text(NULL, 0), &self.charts[1 - way].source_order
 

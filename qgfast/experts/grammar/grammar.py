@@ -29,6 +29,7 @@ class Alignment(NamedTuple):
 class Grammar:
     kind: ClassVar[str] = "grammar"
     revision: ClassVar[int] = 2
+    wide = True  # whether to score with AVX2 where the CPU has it; the results are the same
 
     def __init__(
         self, layout: Layout, theta: np.ndarray, full_weight_tokens: int | None = None
@@ -79,7 +80,7 @@ class Grammar:
         """
         log_odds, terms = np.empty(pairs.size), np.empty((pairs.size, 2, 2))
         base = self.layout.base.log_priors
-        Inference(self.tables, pairs).score(base, self.theta[-1], terms, log_odds)
+        Inference(self.tables, pairs, self.wide).score(base, self.theta[-1], terms, log_odds)
         return log_odds, terms
 
     def count(

@@ -4,9 +4,25 @@
 # another go together: they share its indices and its branches, and their additions overlap. Each
 # word's own arithmetic is the same whichever others go with it.
 from libc.math cimport frexp, ldexp, log
+from libc.stdint cimport int16_t
 
 from qgfast.experts.grammar.chart cimport LANES, Both, Chart, add, same, times
 from qgfast.experts.grammar.configurations cimport Addition, Term
+
+
+cdef extern from "qgfast/experts/grammar/wide.h" nogil:
+    ctypedef struct WideCircuit:
+        const double* rows[4]
+        const double* labels[4]
+        const int16_t* additions
+        const int* terms
+        const int* starts
+        const double* weights
+        int leaves, slot_count, width
+        double* slots
+        double* cells
+    bint can_run_wide()
+    void run_wide(const WideCircuit* circuit, int registers)
 
 
 cdef struct Group:
@@ -99,15 +115,31 @@ cdef inline void find_cells(const Chart* c, const Group* group, int width, Lanes
             cells[node * LANES + lane] = totals[lane]
 
 
+cdef inline void evaluate_wide(Chart* c, const Group* group, int width) noexcept nogil:
+    cdef WideCircuit w
+    cdef int lane, filled
+    for lane in range(LANES):
+        filled = min(lane, group.size - 1)
+        w.rows[lane] = &c.rows[group.words[filled] * c.circuit.leaves].p
+        w.labels[lane] = &group.labels[filled].p
+    w.additions, w.terms = &c.circuit.additions[0].first, &c.circuit.terms[0].slot
+    w.starts, w.weights = c.circuit.starts, &c.weights[0].p
+    w.leaves, w.slot_count, w.width = c.circuit.leaves, c.circuit.slots, width
+    w.slots, w.cells = &c.slots.p, &c.cells.p
+    run_wide(&w, (group.size + 1) // 2)
+
+
 cdef inline int head_width(const Chart* c, int word) noexcept nogil:
     """Count the nodes that a word's head can be aligned to. The walls are aligned."""
     return c.circuit.leaves if c.target.tokens[word].head else 1
 
 
-cdef inline void evaluate(const Chart* c, const Group* group) noexcept nogil:
+cdef inline void evaluate(Chart* c, const Group* group) noexcept nogil:
     """Fill the slots and cells. A group of roots alone has a single cell for each."""
     cdef int width = max(head_width(c, group.words[0]), head_width(c, group.words[group.size - 1]))
-    if group.size == 1:
+    if c.wide:
+        evaluate_wide(c, group, width)
+    elif group.size == 1:
         load_words(c, group, <One*> NULL)
         find_cells(c, group, width, <One*> NULL)
     elif group.size == 2:
