@@ -19,6 +19,7 @@ GRAMMAR_PENALTIES = (200, 60, 20, 6, 2, 0.6)
 OVERLAP_PENALTIES = (10, 1, 0.1, 0.01, 0.001)
 MOST_STEPS = 60
 _PATIENCE = 12
+_CONVERGED = 4e-5  # a step that lowers a penalised loss by a smaller share is the last
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
@@ -82,7 +83,11 @@ def grammar_loss(
 
 
 def descend(
-    objective: Objective, start: np.ndarray, steps: int, judge: Callable[[np.ndarray], float] | None
+    objective: Objective,
+    start: np.ndarray,
+    steps: int,
+    judge: Callable[[np.ndarray], float] | None,
+    tolerance: float = 1e-6,
 ) -> Fit:
     """Run L-BFGS. Given a judge, return the step that it liked best."""
     from scipy.optimize import minimize
@@ -99,23 +104,46 @@ def descend(
             raise StopIteration
 
     if steps:
-        options = {"maxiter": steps, "ftol": 1e-6}
+        options = {"maxiter": steps, "ftol": tolerance}
         minimize(objective, start, jac=True, method="L-BFGS-B", callback=watch, options=options)
     return best
+
+
+def curvature(layout: Layout, examples: Examples) -> np.ndarray:
+    """Estimate the diagonal of the loss's Hessian at zero, as the variance of its gradient.
+
+    All log-odds are 0 there, so labels drawn by a fair coin are a sample from the model.
+    """
+    grammar, total = Grammar(layout, np.zeros(layout.size)), np.zeros(layout.size)
+    coins = np.random.default_rng(0).integers(2, size=len(examples.labels))
+    roots = np.sqrt(examples.weights)
+
+    def work(block: tuple[slice, Pairs]) -> np.ndarray:
+        rows, pairs = block
+        counts = grammar.count(pairs, coins[rows], roots[rows], np.zeros(pairs.size))[1]
+        return layout.gradient(grammar.tables, counts, roots[rows] @ (0.5 - coins[rows])) ** 2
+
+    return sum(ordered_map(work, examples.blocks, examples.n_jobs), total)
 
 
 def fit_grammar(
     layout: Layout, train: Examples, dev: Examples | None, penalty: float, steps: int
 ) -> Fit:
-    def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
+    # A few parameters are used by every word, and most hardly ever. Rescaling them halves the
+    # steps needed. The usual power of -1/2 does worse, since the commonest ones move together.
+    scales = (1 + curvature(layout, train) / (penalty + 1)) ** -0.25
+
+    def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        theta = scaled * scales
         loss, gradient, _ = grammar_loss(Grammar(layout, theta), train)
-        return loss + penalty * np.sum(theta**2), gradient + 2 * penalty * theta
+        return loss + penalty * np.sum(theta**2), (gradient + 2 * penalty * theta) * scales
 
-    def judge(theta: np.ndarray) -> float:
+    def judge(scaled: np.ndarray) -> float:
         assert dev is not None
-        return dev.loss(dev.gather(Grammar(layout, theta).log_odds))
+        return dev.loss(dev.gather(Grammar(layout, scaled * scales).log_odds))
 
-    return descend(objective, np.zeros(layout.size), steps, judge if dev else None)
+    fit = descend(objective, np.zeros(layout.size), steps, judge if dev else None, _CONVERGED)
+    return fit._replace(theta=fit.theta * scales)
 
 
 def search_grammar(
