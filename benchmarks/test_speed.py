@@ -13,6 +13,7 @@ import pytest
 import qgfast
 from qgfast.batches.inputs import Side
 from qgfast.batches.paired import Paired
+from qgfast.experts.protocol import Block
 
 ROUNDS = 9
 cpu_timed = pytest.mark.benchmark(timer=time.process_time)
@@ -52,6 +53,16 @@ def test_training(trained, report):
     report("das-smith on MRPC from Trees, one C", "{:.0f} CPU s, {:.0f} MB".format(*trained[1:]))
 
 
+def test_training_the_default_recipe(data, mrpc, report):
+    pairs = qgfast.read_pairs(data / "mrpc/msr_paraphrase_train.txt")
+    start = time.process_time()
+    model = qgfast.train(pairs.left, pairs.right, pairs.labels)
+    seconds = time.process_time() - start
+    found = qgfast.evaluate(model, mrpc.left, mrpc.right, mrpc.labels)
+    figures = f"{seconds:.0f} CPU s; accuracy {100 * found['accuracy']:.1f}, AUC {found['auc']:.3f}"
+    report("the default recipe on MRPC from raw text", figures)
+
+
 @cpu_timed
 @pytest.mark.parametrize("given", ["Trees", "raw text"])
 @pytest.mark.parametrize("recipe", ["das-smith", "shipped"])
@@ -84,13 +95,21 @@ def test_time_per_stage(report, mrpc):
     parts, texts, rows = model._parts, mrpc.left + mrpc.right, np.arange(len(mrpc))
     sides = [Side(model.parse(side), rows) for side in (mrpc.left, mrpc.right)]
     paired = Paired(*sides, rows, parts.lexicon, parts.base)
-    blocks = list(paired.map(lambda _, pairs: pairs))
+    blocks = list(paired.map(lambda *block: block))
+
+    def ask(*methods):
+        for block in (Block(paired, *each) for each in blocks):
+            for method in methods:
+                method(block)
+
     stages = {
-        "annotation": lambda: model.parse(texts),
+        "cleaning and annotation": lambda: model.parse(texts),
         "  of which tokenising": lambda: parts.annotator.tokenizer(texts),
         "encoding and WordNet lookups": lambda: list(paired.map(lambda *_: None)),
-        **{name: lambda e=e: list(map(e.log_odds, blocks)) for name, e in parts.experts.items()},
-        "  of which rules and features": lambda: list(map(parts.changes.features, blocks)),
+        **{f"{e.kind} alone": lambda e=e: ask(e.columns) for e in parts.experts},
+        "all experts and guards, sharing their work": lambda: ask(
+            *(e.columns for e in parts.experts), *(guard.vetoes for guard in parts.guards)
+        ),
     }
     for name, work in stages.items():
         report(f"stage: {name}", f"{1e6 * best_seconds(work) / len(mrpc):.1f} µs a pair")
@@ -118,7 +137,7 @@ def test_cost_against_length(report, mrpc, length):
 
 
 @pytest.mark.parametrize("piece", ["a", "(", "é\u0301", "the dog ran "])
-def test_annotation_is_linear(report, piece):
+def test_annotation_time_against_length(report, piece):
     annotate = qgfast.load()._parts.annotator.annotate
     short, long = (
         best_seconds(lambda n=n: annotate([piece * n]), rounds=3) for n in (10**4, 10**5)
