@@ -9,10 +9,9 @@ from typing import Any, cast
 import numpy as np
 
 from qgfast.annotate.cleaning.terms import Terms
-from qgfast.batches.columns import as_extra, as_labels, check_fluency_weight, new_extra
+from qgfast.batches.columns import as_extra, as_labels, new_extra
 from qgfast.batches.inputs import (
     Batch,
-    as_batch,
     is_single,
     one_pair,
     parse_all,
@@ -24,10 +23,9 @@ from qgfast.batches.inputs import (
 from qgfast.batches.paired import Paired
 from qgfast.batches.ranking import Ranked, check_ranking
 from qgfast.batches.splits import components
-from qgfast.batches.windows import parsed_windows
 from qgfast.documents.comparing import Comparer
 from qgfast.documents.diff import Diff
-from qgfast.errors import InputError, RowHandler, row_handler
+from qgfast.errors import RowHandler, row_handler
 from qgfast.experts.grammar.base import per_text
 from qgfast.experts.protocol import SAME
 from qgfast.explanations.explanation import Explanation
@@ -35,16 +33,19 @@ from qgfast.model.calibrating import Labelled, calibrated
 from qgfast.model.cascade import EVERY_PAIR
 from qgfast.model.explaining import explanations
 from qgfast.model.honesty import check
-from qgfast.model.long_texts import deciding_opinions, entailment_at_any_length
-from qgfast.model.opinions import Opinions, consult, entailment, same_meaning
+from qgfast.model.long_texts import entailment_at_any_length
 from qgfast.model.parts import Parts
-from qgfast.model.reading import warn_of_foreign_text, with_terms_read
+from qgfast.model.scoring import (
+    all_opinions,
+    check_fluency,
+    checked_batches,
+    log_likelihood,
+    scored,
+    windows,
+)
 from qgfast.model.shortlist import Shortlist, shortlist_size
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
-from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 from qgfast.trees.trees import Trees
-
-_WINDOW = 1 << 16  # pairs whose trees are in memory at once
 
 
 class Model:
@@ -101,7 +102,9 @@ class Model:
 
         `fluency_weight` multiplies it by that power of the right text's grammaticality.
         """
-        return self._scores(False, left, right, extra, fluency_weight, n_jobs, on_error, progress)
+        return scored(
+            self._parts, False, left, right, extra, fluency_weight, n_jobs, on_error, progress
+        )
 
     def entails(
         self,
@@ -119,13 +122,13 @@ class Model:
         """
 
         def read_whole(a: Any, b: Any, weight: float, handle: RowHandler) -> np.ndarray:
-            return self._scores(True, a, b, None, weight, n_jobs, handle, progress)
+            return scored(self._parts, True, a, b, None, weight, n_jobs, handle, progress)
 
-        self._check_fluency(fluency_weight)
+        check_fluency(self._parts, fluency_weight)
         single = is_single(left, right)
         scores = entailment_at_any_length(
             self._parts,
-            *self._batches(left, right, single),
+            *checked_batches(self._parts, left, right, single),
             fluency_weight,
             read_whole,
             row_handler(on_error),
@@ -204,10 +207,10 @@ class Model:
         on_error: str | RowHandler = "raise",
     ) -> list[Explanation | None]:
         """Explain each pair of two batches. A row that `on_error` lets pass gives None."""
-        lefts, rights = self._batches(left, right)
+        lefts, rights = checked_batches(self._parts, left, right)
         columns = as_extra(extra, len(lefts), self._parts.extra)
         found: list[Explanation | None] = [None] * len(lefts)
-        for start, paired in self._windows(lefts, rights, columns, n_jobs, on_error):
+        for start, paired in windows(self._parts, lefts, rights, columns, n_jobs, on_error):
 
             def explain(
                 some: Paired, owners: np.ndarray, own: np.ndarray = columns[start + paired.rows]
@@ -225,20 +228,7 @@ class Model:
 
     def log_likelihood(self, sources: Any, targets: Any, *, n_jobs: int = 1) -> Any:
         """Return log p(target | G_p(source)), with every factor of the generative story."""
-        single = is_single(sources, targets)
-        sources, targets = self._batches(sources, targets, single)
-        base, result = self._parts.base, np.empty(len(sources))
-        for start, paired in self._windows(sources, targets, None, n_jobs, "raise"):
-            terms = paired.gather(lambda pairs: self._parts.grammar.score(pairs)[1], n_jobs)
-            source, target = paired.left, paired.right
-            unigrams = np.log(self._parts.lexicon.unigrams(target.trees.words))
-            cancelled = base.log_valence(target.trees) + per_text(target.trees, unigrams)
-            result[start + paired.rows] = (
-                terms[:, 0, 0]
-                - base.log_categories(source.trees)[source.rows]
-                + cancelled[target.rows]
-            )
-        return float(result[0]) if single else result
+        return log_likelihood(self._parts, sources, targets, n_jobs)
 
     def base_log_likelihood(self, texts: Batch, *, n_jobs: int = 1) -> np.ndarray:
         """Return log p(text | G0) of Eq. 16."""
@@ -248,7 +238,10 @@ class Model:
 
     def expert_log_odds(self, left: Batch, right: Batch, *, n_jobs: int = 1) -> dict[str, Any]:
         """Return each expert's own log-odds for two batches, by name. Every pair is verified."""
-        parts, opinions = self._parts, self._opinions(*self._batches(left, right), n_jobs)
+        parts, opinions = (
+            self._parts,
+            all_opinions(self._parts, *checked_batches(self._parts, left, right), n_jobs),
+        )
         named = {expert.kind: opinions.values[:, i] for i, expert in enumerate(parts.experts)}
         return named | ({"verifier": opinions.verified[:, SAME]} if parts.cascade else {})
 
@@ -267,13 +260,13 @@ class Model:
         With `precision`, its threshold is the lowest that reaches it on these pairs. Columns
         given as `extra` join the product, and `score` then needs them too.
         """
-        (lefts, rights), labels = self._batches(left, right), as_labels(labels)
+        (lefts, rights), labels = checked_batches(self._parts, left, right), as_labels(labels)
         require_equal_lengths(left=lefts, labels=labels)
         columns, names = new_extra(extra, len(labels))
         parts, named = self._parts, {"the left text": lefts, "the right text": rights}
         sides = parse_batches(named, parts.reader, self.scheme, n_jobs)
         paired = Paired(*sides, usable_rows(sides, row_handler("raise")), parts.lexicon, parts.base)
-        labelled = Labelled(self._opinions(*sides, n_jobs), columns, labels)
+        labelled = Labelled(all_opinions(self._parts, *sides, n_jobs), columns, labels)
         model = Model(calibrated(parts, labelled, names, components(paired), precision))
         check(model, sides[0].trees[sides[0].rows])
         return model
@@ -300,75 +293,3 @@ class Model:
         return (
             f"qgfast-{LIBRARY_VERSION}+{self._parts.to_record(beside_shipped=True).digest()[:16]}"
         )
-
-    def _batches(self, left: Any, right: Any, single: bool = False) -> tuple[Any, Any]:
-        if single:
-            return [left], [right]
-        language = language_of(self.scheme)
-        left, right = as_batch(left, "left", language), as_batch(right, "right", language)
-        require_equal_lengths(left=left, right=right)
-        return left, right
-
-    def _windows(
-        self,
-        left: Any,
-        right: Any,
-        extra: np.ndarray | None,
-        n_jobs: int,
-        on_error: str | RowHandler,
-        progress: bool = False,
-    ) -> Iterator[tuple[int, Paired]]:
-        parts, warned = self._parts, False
-        left, right = with_terms_read(parts, left), with_terms_read(parts, right)
-        batches = {"the left text": left, "the right text": right}
-        for start, sides, rows in parsed_windows(
-            batches, extra, _WINDOW, parts.reader, self.scheme, n_jobs, on_error, progress
-        ):
-            if len(rows):
-                paired = Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
-                warned = warned or warn_of_foreign_text(parts, paired)
-                yield start, paired
-
-    def _scores(
-        self,
-        one_way: bool,
-        left: Any,
-        right: Any,
-        extra: Any,
-        fluency_weight: float,
-        n_jobs: int,
-        on_error: str | RowHandler,
-        progress: bool,
-    ) -> Any:
-        parts, single = self._parts, is_single(left, right)
-        left, right = self._batches(left, right, single)
-        columns = as_extra(extra, len(left), () if one_way else parts.extra)
-        self._check_fluency(fluency_weight)
-        scores = np.full(len(left), np.nan)
-        for start, paired in self._windows(left, right, columns, n_jobs, on_error, progress):
-            rows = start + paired.rows
-
-            def score(some: Paired, owners: np.ndarray, rows: np.ndarray = rows) -> np.ndarray:
-                opinions = consult(parts, some, n_jobs, progress)
-                if one_way:
-                    return entailment(parts, some, opinions, n_jobs, progress)
-                return same_meaning(parts, some, opinions, columns[rows[owners]], n_jobs, progress)
-
-            scores[rows] = score(paired, rows) if one_way else parts.splitter.scores(paired, score)
-            if fluency_weight:
-                rights = paired.right.trees[paired.right.rows[paired.rows]]
-                fluency = parts.fluency.grammaticality(rights)
-                scores[rows] *= [p**fluency_weight for p in fluency.tolist()]
-        return float(scores[0]) if single else scores
-
-    def _opinions(self, left: Any, right: Any, n_jobs: int) -> Opinions:
-        """Ask every expert about every pair."""
-        found = [Opinions.none(self._parts)]
-        for _, paired in self._windows(left, right, None, n_jobs, "raise"):
-            found.append(deciding_opinions(self._parts, paired, n_jobs))
-        return Opinions.joined(found)
-
-    def _check_fluency(self, weight: float) -> None:
-        check_fluency_weight(weight)
-        if weight and self.scheme != ENGLISH_SPACY:
-            raise InputError(f"fluency needs scheme {ENGLISH_SPACY}, not {self.scheme}; leave it 0")

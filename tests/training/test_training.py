@@ -3,8 +3,8 @@ import pytest
 
 import qgfast
 from qgfast import metrics
-from qgfast.training.plans import make_plan
 from qgfast.batches.splits import components, folds, hold_out
+from qgfast.training.plans import make_plan
 from tests.support import trees
 
 

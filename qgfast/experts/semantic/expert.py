@@ -47,7 +47,7 @@ class Semantic:
         return np.column_stack([directions.min(axis=1), directions])
 
     def harms(self, block: Block) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Return, for each pair's left and right tokens, the chance that each changes the meaning."""
+        """Return the chance that each token changes the meaning, by pair and side."""
         sizes = [block.left.lengths[block.left_rows], block.right.lengths[block.right_rows]]
         ends = np.column_stack(sizes).cumsum()
         log_odds = np.empty(ends[-1], np.int16)
