@@ -207,7 +207,7 @@ def test_the_neighbour_libraries(model, sentences, report):
     rows, queries = np.delete(rows, asked, axis=0), rows[asked]
     width, floats = rows.shape[1], rows.astype(np.float32)
     exact = Hits.of_matrix(queries.astype(np.float32) @ floats.T, 5)
-    likely = exact.where(exact.values >= pairing.LEAST_COSINE * LENGTH**2)
+    likely = exact.where(exact.values >= 0.45 * LENGTH**2)
 
     def cells():
         held = Neighbours.empty(width).extended(rows)

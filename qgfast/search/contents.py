@@ -1,6 +1,7 @@
 """What an index is made of, and how that is stored."""
 
 import json
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from qgfast.search.collection import Collection, Reader
 from qgfast.search.effort import Effort
 from qgfast.search.hits import Hits
 from qgfast.search.neighbours import Neighbours
-from qgfast.search.pairing import BUDGET, Judge, plausible
+from qgfast.search.pairing import BUDGET, Judge, likely
 from qgfast.search.vectors import TextVectors
 from qgfast.storage import Record, require
 from qgfast.storage.upgrades import upgraded
@@ -46,19 +47,20 @@ class Contents:
     def search(self, batch: Any, fewest: int, effort: Effort) -> Hits:
         """Score each query against at least its `fewest` nearest texts."""
         most = max(fewest, effort.candidates or self.candidates)
-        return self._scored(batch, most, self.budget, Hits.join, effort)
+        return self._scored(batch, self.budget, lambda near: Hits.join(near(most)), effort)
 
     def repeats(self, batch: Any, usual: int, effort: Effort) -> Hits:
         """Like `search`, at the cost of deduplication: only likely pairs are scored."""
-        return self._scored(batch, effort.candidates or usual, BUDGET, plausible, effort)
+        return self._scored(batch, BUDGET, lambda near: likely(near, usual, effort), effort)
 
-    def _scored(self, batch: Any, most: int, budget: int, gather: Any, effort: Effort) -> Hits:
+    def _scored(self, batch: Any, budget: int, choose: Callable[..., Hits], effort: Effort) -> Hits:
         queries, vectors = self.reader.read(batch, effort, "the query")
-        judge, nearest = Judge(self.reader.model, queries, self.collection), self.neighbours.nearest
-        hits = judge.candidates(
-            lambda: gather(nearest(vectors, most, budget, effort.n_jobs, effort.progress)), effort
-        )
-        return judge.in_rows(hits)
+        judge = Judge(self.reader.model, queries, self.collection)
+
+        def nearest(most: int) -> Iterator[Hits]:
+            return self.neighbours.nearest(vectors, most, budget, effort.n_jobs, effort.progress)
+
+        return judge.in_rows(judge.candidates(lambda: choose(nearest), effort))
 
     def to_record(self) -> Record:
         meta = {

@@ -16,7 +16,8 @@ from qgfast.search.neighbours import Neighbours
 
 MINED_CANDIDATES = 10
 BUDGET = 8192  # the most vectors that are read for one text, which keeps the whole run linear
-LEAST_COSINE = 0.45
+LEAST_COSINE, SURE_COSINE = 0.35, 0.6
+_MARGIN, _BYSTANDERS = 0.08, 10
 _PAIRS_PER_BLOCK = 2048
 
 
@@ -59,16 +60,27 @@ def check_score(min_score: float | None, model: Model) -> float:
     return model.threshold if min_score is None else float(min_score)
 
 
-def plausible(blocks: Iterable[Hits]) -> Hits:
-    """Leave out the neighbours that are too far away to mean the same."""
-    return Hits.join(hits.where(hits.values >= LEAST_COSINE) for hits in blocks)
+def likely(nearest: Callable[[int], Iterable[Hits]], usual: int, effort: Effort) -> Hits:
+    """Take as many neighbours as the user asks for, or else those of the `usual` that stand out."""
+    if effort.candidates:
+        return Hits.join(nearest(effort.candidates))
+    return Hits.join(_standing_out(hits, usual) for hits in nearest(usual + _BYSTANDERS))
+
+
+def _standing_out(hits: Hits, most: int) -> Hits:
+    """The larger a collection, the nearer a text's neighbours are by chance. So the bar is set by
+    its farthest neighbour here, which holds the pairs to about one a text at any size."""
+    firsts, ends = hits.firsts(), np.searchsorted(hits.queries, hits.queries, "right")
+    bar = np.clip(hits.values[ends - 1] + _MARGIN, LEAST_COSINE, SURE_COSINE)
+    too_few_to_tell = ends - firsts < most + _BYSTANDERS
+    return hits.where((hits.values >= bar) | too_few_to_tell).best(most)
 
 
 def earlier_candidates(vectors: np.ndarray, usual: int, effort: Effort) -> Hits:
     """Pair each text with its nearest among those before it, so that no pair comes twice."""
-    most, n_jobs, progress = effort.candidates or usual, effort.n_jobs, effort.progress
-    neighbours = Neighbours.empty(vectors.shape[1]).extended(vectors, n_jobs, progress)
-    return plausible(neighbours.nearest_earlier(most, BUDGET, n_jobs, progress))
+    options = effort.n_jobs, effort.progress
+    neighbours = Neighbours.empty(vectors.shape[1]).extended(vectors, *options)
+    return likely(lambda most: neighbours.nearest_earlier(most, BUDGET, *options), usual, effort)
 
 
 def mine(model: Model, texts: Any, min_score: float | None, effort: Effort) -> Hits:

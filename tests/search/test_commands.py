@@ -109,7 +109,7 @@ def test_mine_lists_the_pairs_with_both_rows(run, model):
 def test_a_stopped_job_resumes_without_scoring_a_pair_twice(run, tmp_path, monkeypatch):
     (tmp_path / "many.txt").write_text("\n".join(sentences(40)))
     flags, scores, counts = (
-        ["mine", "many.txt", "--min-score", 0, "-j", 1],
+        ["mine", "many.txt", "--min-score", 0, "-j", 1, "--candidates", 2],
         pairing.Judge.scores,
         [],
     )

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 import qgfast
 from qgfast.search import duplicates
+from qgfast.search.effort import Effort
 from qgfast.search.hits import Hits
+from qgfast.search.pairing import likely
 from tests.search.support import KEPT, TEXTS, sentences
 
 
@@ -78,7 +80,7 @@ class Spy:
 
 def test_dropped_texts_match_their_kept_ones_on_any_number_of_threads(model, small_limits):
     texts = sentences(200)
-    least = np.quantile([score for score, _, _ in model.mine(texts, 0, candidates=2)], 0.5)
+    least = np.quantile([score for score, _, _ in model.mine(texts, 0, candidates=1)], 0.5)
     kept = np.array(model.deduplicate(texts, least))
     dropped = np.flatnonzero(kept != np.arange(200))
     assert len(dropped) > 20
@@ -86,6 +88,14 @@ def test_dropped_texts_match_their_kept_ones_on_any_number_of_threads(model, sma
     trees = model.parse(texts)
     assert model.score(trees[dropped], trees[kept[dropped]]).min() >= least
     assert model.deduplicate(texts, least, n_jobs=3) == kept.tolist()
+
+
+def test_only_neighbours_that_stand_out_are_scored():
+    cosines = [[0.5, 0.45, *[0.4] * 11], [0.9] * 13, [0.3, *[0.1] * 12], [0.1, 0.1]]
+    queries = np.repeat(np.arange(4), [len(row) for row in cosines])
+    hits = Hits(queries, np.arange(len(queries)), np.concatenate(cosines))
+    assert likely(lambda most: [hits], 3, Effort()).queries.tolist() == [0, 1, 1, 1, 3, 3]
+    assert len(likely(lambda most: [hits], 3, Effort(candidates=13)).queries) == len(queries)
 
 
 def test_mining_a_few_texts_agrees_with_scoring_every_pair(model):
