@@ -1,10 +1,13 @@
-"""Fit the shipped weights of the combined and constituent phrase scorers.
+"""Fit the shipped weights of the combined and constituent phrase scorers, for one language.
 
-qgfast build phrases $QGFAST_DATA/text/en-wikipedia-*.txt.gz -o wikipedia.qg
-python scripts/fit_phrase_weights.py wikipedia.qg $QGFAST_DATA -o qgfast/data/phrase-weights.json
+qgfast build phrases $QGFAST_DATA/text/en-wikipedia-*.txt.gz -o en.qg
+python -m scripts.fit_phrase_weights en.qg $QGFAST_DATA
+zcat $QGFAST_DATA/text/ja-*.gz | awk 'NR % 222 == 1' | qgfast build phrases - --language ja -o ja.qg
+python -m scripts.fit_phrase_weights ja.qg $QGFAST_DATA
 
-The examples are SWORDS' judged substitutes, and phrases that translators revised. A revision counts
-as right; the wrong candidates beside it are made by rule.
+The English examples are SWORDS' judged substitutes, and phrases that translators revised. A
+revision counts as right; the wrong candidates beside it are made by rule. The Japanese ones are
+our own, model-written and model-labelled. Fit English first: Japanese starts from its weights.
 """
 
 import argparse
@@ -24,7 +27,10 @@ import qgfast
 from qgfast.experts.calibration import fit_logistic
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.lexicon.relations import Relation
-from qgfast.phrases.scorers import WEIGHTED, Options, input_names
+from qgfast.phrases.building import assemble
+from qgfast.phrases.japanese import Ginza
+from qgfast.phrases.parts import WEIGHTS_FILE
+from qgfast.phrases.scorers import CORPUS_INPUTS, WEIGHTED, Options, input_names
 from qgfast.trees.lines import read_lines
 from qgfast.trees.strings import Strings
 
@@ -33,7 +39,8 @@ SHARES = {
     **{"judged": 8, "revised": 2, "other filler": 0.7, "unrelated": 0.7, "shared word": 0.7},
     **{"scrambled": 1, "negated": 0.3, "other number": 0.3, "antonym": 0.5},
 }
-PENALTY = 2e-3
+PENALTY, MOST_EXAMPLES = 2e-3, 50_000
+JAPANESE = Path(__file__).parents[1] / "data/japanese-phrases.tsv"
 LONGEST_EDIT, CONTEXT, COMMON_WORDS = 4, 2, 3000
 NUMBERS = ["two", "three", "five", "ten", "7", "12", "40", "1600"]
 
@@ -116,38 +123,58 @@ def revised(data: Path, rng: random.Random) -> Iterator[Example]:
             yield Example(" ".join([one, *source]), " ".join([other, *right]), 0, "other number")
 
 
-def inputs_of(model: Any, examples: list[Example]) -> dict[str, np.ndarray]:
-    names = input_names(Options())
-    sources, candidates, _, _ = map(list, zip(*examples, strict=True))
-    values = model.with_options(scorer="combined")._inputs(sources, candidates, names)
-    return dict(zip(names, values.T, strict=True))
+def english_examples(data: Path) -> list[Example]:
+    examples = [*judged(data), *revised(data, random.Random(0))]
+    return random.Random(0).sample(examples, MOST_EXAMPLES)
 
 
-def fit(inputs: dict[str, np.ndarray], examples: list[Example], scorer: str) -> dict[str, Any]:
-    names, sizes = input_names(Options(scorer=scorer)), Counter(e.kind for e in examples)
+def japanese_examples() -> list[Example]:
+    _, *rows = (line.split("\t") for line in read_lines(JAPANESE))
+    return [Example(source, target, int(rating) / 4, "judged") for source, target, rating in rows]
+
+
+def fit(
+    inputs: dict[str, np.ndarray], examples: list[Example], prior: dict[str, float]
+) -> dict[str, Any]:
+    """Fit weights that are not negative. The penalty draws each to its prior, or else to 0."""
+    size, sizes = len(examples), Counter(e.kind for e in examples)
     shares = np.array([SHARES[e.kind] / sizes[e.kind] for e in examples])
-    values, labels = (
-        np.column_stack([inputs[n] for n in names]),
-        np.array([e.label for e in examples]),
-    )
-    size = len(examples)
     fitted = fit_logistic(
-        values, labels, PENALTY * size, shares * size / shares.sum(), positive=len(names)
+        np.column_stack(list(inputs.values())),
+        np.array([e.label for e in examples]),
+        PENALTY * size,
+        shares * size / shares.sum(),
+        np.array([prior.get(name, 0.0) for name in inputs]),
+        positive=len(inputs),
     )
     *weights, bias = fitted.round(4).tolist()
-    return {"weights": dict(zip(names, weights, strict=True)), "bias": bias}
+    return {"weights": dict(zip(inputs, weights, strict=True)), "bias": bias}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="an English phrase model")
+    parser.add_argument("model", help="a phrase model, whose corpus gives the contexts")
     parser.add_argument("data", type=Path)
-    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("-o", "--output", type=Path, default=WEIGHTS_FILE)
     args = parser.parse_args()
-    examples = [*judged(args.data), *revised(args.data, random.Random(0))]
-    inputs = inputs_of(qgfast.load(args.model), examples)
-    fitted = {scorer: fit(inputs, examples, scorer) for scorer in WEIGHTED}
-    args.output.write_text(json.dumps(fitted, indent=2) + "\n", encoding="utf-8")
+    built, weights = qgfast.load(args.model)._parts, json.loads(WEIGHTS_FILE.read_text("utf-8"))
+    parts = assemble(built.annotator, built.ngrams, built.corpus, Options())
+    assert parts.pretrained
+    if isinstance(parts.pretrained, Ginza):
+        # These few examples say little about the inputs that come from a corpus.
+        english = weights["vectors"]["combined"]["weights"]
+        examples, prior = japanese_examples(), {name: english[name] for name in CORPUS_INPUTS}
+    else:
+        examples, prior = english_examples(args.data), {}
+    names = {scorer: input_names(Options(scorer=scorer), parts.pretrained) for scorer in WEIGHTED}
+    sources, candidates, _, _ = map(list, zip(*examples, strict=True))
+    values = qgfast.PhraseModel(parts)._inputs(sources, candidates, names["combined"])
+    inputs = dict(zip(names["combined"], values.T, strict=True))
+    weights[parts.pretrained.kind] = {
+        scorer: fit({name: inputs[name] for name in own}, examples, prior)
+        for scorer, own in names.items()
+    }
+    args.output.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

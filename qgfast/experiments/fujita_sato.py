@@ -13,7 +13,14 @@ from rapidfuzz.fuzz import ratio
 from scipy.stats import binomtest
 
 from qgfast.errors import InputError, MissingPackageError
-from qgfast.experiments.fujita_sato_data import TOP, Judged, read_japanese, read_ppdb, spearman
+from qgfast.experiments.fujita_sato_data import (
+    TOP,
+    Judged,
+    is_reporting,
+    read_japanese,
+    read_ppdb,
+    spearman,
+)
 from qgfast.experiments.fujita_sato_grammar import grammar_rows
 from qgfast.ngrams import fluency
 from qgfast.ngrams.nodes import STRUCTURES
@@ -21,7 +28,7 @@ from qgfast.phrases import building
 from qgfast.phrases.corpus.contexts import Corpus
 from qgfast.phrases.corpus.index import IndexBuilder
 from qgfast.phrases.corpus.reading import checked_paths, count_corpus, count_features
-from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.corpus.vectors import ContextVectors
 from qgfast.phrases.model import PhraseModel
 from qgfast.phrases.parts import PhraseParts
 from qgfast.phrases.scorers import FEATURES, WEIGHTED, Options
@@ -98,6 +105,9 @@ def grid(judged: Judged, scores: Mapping[str, np.ndarray], covered: np.ndarray) 
     columns["rho within"] = [judged.within_source_spearman(own) for own in scores.values()]
     columns["rho pooled"] = [spearman(own, judged.means) for own in scores.values()]
     columns["rho covered"] = [spearman(s[covered], judged.means[covered]) for s in scores.values()]
+    half = np.array([is_reporting(source) for source in judged.sources])
+    if not half.all():  # the other half chose the weighted scorers' inputs
+        columns["rho reporting"] = [spearman(s[half], judged.means[half]) for s in scores.values()]
     return _table(["scorer", *columns], zip(scores, *columns.values(), strict=True))
 
 
@@ -128,7 +138,7 @@ def _build(
     ngrams = {counter.structure.upper(): counter.estimate(3, 1) for counter in counters[:2]}
     del counters
     index = builder.finish()
-    corpora = {"own": Corpus(index, WordVectors.of(index))}
+    corpora = {"own": Corpus(index, ContextVectors.of(index))}
     if others:
         counts = count_features(others, annotator, n_jobs=n_jobs, progress=True)
         corpora["other"] = replace(corpora["own"], other=counts)

@@ -21,11 +21,12 @@ from qgfast.phrases.corpus.reading import (
     count_corpus,
     count_features,
 )
-from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.corpus.vectors import ContextVectors
 from qgfast.phrases.parts import PhraseParts, Weights
 from qgfast.phrases.scorers import Options, check_choice, check_number
 from qgfast.storage import StrPath
 from qgfast.trees.scheme import language_of
+from qgfast.vectors.words import WordVectors
 
 
 def build_parts(
@@ -60,7 +61,7 @@ def build_parts(
     index = builder.finish()
     del builder
     next(steps)
-    vectors = WordVectors.of(index)
+    vectors = ContextVectors.of(index)
     next(steps, None)
     other = others and count_features(others, reader, **reading)
     return assemble(reader, ngrams, Corpus(index, vectors, other or None), options)
@@ -77,8 +78,11 @@ def _check_pruning(share: float, min_count: int) -> None:
 
 
 def assemble(annotator: Any, ngrams: NgramModel, corpus: Corpus, options: Options) -> PhraseParts:
-    lexicon = None if isinstance(annotator, japanese.Ginza) else Lexicon.shipped()
-    return PhraseParts(annotator, lexicon, ngrams, corpus, options, Weights.shipped(options.scorer))
+    is_japanese = isinstance(annotator, japanese.Ginza)
+    lexicon = None if is_japanese else Lexicon.shipped()
+    pretrained = annotator if is_japanese else WordVectors.shipped()
+    weights = Weights.shipped(options.scorer, pretrained)
+    return PhraseParts(annotator, lexicon, ngrams, corpus, options, weights, pretrained)
 
 
 def annotator_for(language: str, name: StrPath | None = None) -> Any:

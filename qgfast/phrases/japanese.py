@@ -8,6 +8,8 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from qgfast.errors import MissingPackageError, RowError
 from qgfast.storage import Record, Stored
 from qgfast.trees.docs import import_spacy, iterate_docs, tree_of
@@ -23,6 +25,7 @@ PIPELINE = "ja_ginza"
 # Sudachi refuses more than 49,149 bytes. A character takes up to four.
 LONGEST_TEXT = 12_000
 LONGEST_PIECE = 1_000  # of a corpus line: finding bunsetsu is quadratic in a sentence's length
+_UNIT = 255  # the length of a word vector, whose numbers are then rounded
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LOCK = threading.Lock()  # Sudachi's tokenizer serves one thread at a time
 
@@ -45,6 +48,13 @@ class Ginza(Stored):
         with _LOCK:
             docs = list(_pipeline().pipe(cleaned, batch_size=32))
         return replace(from_docs(docs), texts=Strings.of(texts))
+
+    def vectors(self, lemmas: Strings) -> np.ndarray:
+        """Give GiNZA's vector for each base form, or zeros. Its keys are Sudachi's normal forms."""
+        words = list(lemmas)
+        with _LOCK:
+            table, rows = _vector_table(), {word: _vector_row(word) for word in set(words)}
+        return table[[rows[word] for word in words]]
 
 
 def from_docs(docs: Any) -> Trees:
@@ -103,6 +113,26 @@ def _tree(doc: Any, row: int) -> Tree:
 
 def _clean(text: str) -> str:
     return _SURROGATE.sub("\ufffd", normalise_spacing(text).text)
+
+
+def _vector_row(lemma: str) -> int:
+    from spacy.strings import hash_string
+
+    pipeline = _pipeline()
+    if len(lemma) <= LONGEST_TEXT and not _SURROGATE.search(lemma):
+        morphemes = pipeline.tokenizer.tokenizer.tokenize(lemma)
+        key = morphemes[0].normalized_form() if len(morphemes) == 1 else lemma
+        return pipeline.vocab.vectors.key2row.get(hash_string(key), -1)
+    return -1
+
+
+@cache
+def _vector_table() -> np.ndarray:
+    """Centre the vectors, which else are all alike. The last row is for unknown words."""
+    table = np.array(_pipeline().vocab.vectors.data, np.float64)
+    table -= table.mean(axis=0)
+    table *= _UNIT / np.linalg.norm(table, axis=1, keepdims=True)
+    return np.pad(np.rint(table).astype(np.int16), [(0, 1), (0, 0)])
 
 
 def _version() -> str | None:

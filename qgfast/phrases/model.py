@@ -94,7 +94,7 @@ class PhraseModel:
         snippets = _checked_source(options.pop("snippets", self._snippets))
         parts = replace(self._parts, options=self._parts.options.changed(options))
         if parts.options.scorer != self._parts.options.scorer:
-            parts = replace(parts, weights=Weights.shipped(parts.options.scorer))
+            parts = replace(parts, weights=Weights.shipped(parts.options.scorer, parts.pretrained))
         return PhraseModel(parts, snippets)
 
     @property
@@ -202,7 +202,7 @@ class PhraseModel:
         (lefts, rights), labels = self._batches(left, right), as_labels(labels)
         require_equal_lengths(left=lefts, labels=labels)
         (columns, extras), weights = new_extra(extra, len(labels)), self._parts.weights
-        names = weights.inputs if weights else input_names(self._parts.options)
+        names = weights.inputs if weights else input_names(self._parts.options, None)
         current = weights.values[: len(names)] if weights else np.ones(1)
         inputs = self._inputs(lefts, rights, names, n_jobs)
         values, threshold = recalibrate(inputs, columns, labels, current, precision)

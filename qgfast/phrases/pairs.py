@@ -39,7 +39,7 @@ def visit(
             found = parts.corpus.find(phrases, cap)
         else:
             found = fetch(snippets, phrases, cap, annotator.annotate, parts.corpus.background)
-        known = (parts.ngrams, parts.corpus.vectors, parts.lexicon, parts.options)
+        known = (parts.ngrams, parts.corpus.vectors, parts.lexicon, parts.pretrained, parts.options)
         work(start + rows, Evidence(phrases, sources, targets, found, *known))
 
     named = {"the source": batches[0], "the candidate": batches[1]}

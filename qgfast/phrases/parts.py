@@ -13,8 +13,13 @@ from qgfast.ngrams.trie import NgramModel
 from qgfast.phrases.corpus.contexts import Corpus
 from qgfast.phrases.japanese import Ginza
 from qgfast.phrases.scorers import WEIGHTED, Options, input_names
+from qgfast.phrases.similarity.meanings import Pretrained
 from qgfast.storage import SHIPPED, Record, require
+from qgfast.storage.upgrades import upgraded
+from qgfast.vectors.words import WordVectors
 
+REVISION = 2
+_HISTORY = {2: {"pretrained": None}}
 WEIGHTS_FILE = SHIPPED / "phrase-weights.json"
 _ANNOTATORS = {reader.kind: reader for reader in (BuiltinAnnotator, SpacyAnnotator, Ginza)}
 
@@ -29,10 +34,12 @@ class Weights:
     threshold: float = 0.5
 
     @classmethod
-    def shipped(cls, scorer: str) -> "Weights | None":
+    def shipped(cls, scorer: str, pretrained: Pretrained | None) -> "Weights | None":
+        """Each kind of word vectors has its weights. A model without any gets its release's."""
         if scorer not in WEIGHTED:
             return None
-        found = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))[scorer]
+        kind = pretrained.kind if pretrained else "none"
+        found = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))[kind][scorer]
         return cls(tuple(found["weights"]), np.array([*found["weights"].values(), found["bias"]]))
 
     def to_record(self) -> Record:
@@ -54,29 +61,50 @@ class PhraseParts:
     corpus: Corpus
     options: Options
     weights: Weights | None  # None leaves one of the slides' scorers as it is
+    pretrained: Pretrained | None = None  # GiNZA's vectors are not stored, as GiNZA is not
 
     def to_record(self) -> Record:
         names = ("annotator", "lexicon", "ngrams", "corpus", "weights")
         parts = {name: getattr(self, name).to_record() for name in names if getattr(self, name)}
-        meta = {"annotator": self.annotator.kind, "options": asdict(self.options)}
+        if isinstance(self.pretrained, WordVectors):
+            parts["vectors"] = self.pretrained.to_record()
+        meta = {
+            "revision": REVISION,
+            "annotator": self.annotator.kind,
+            "options": asdict(self.options),
+            "pretrained": self.pretrained and self.pretrained.kind,
+        }
         return Record(meta, parts=parts)
 
     @classmethod
     def from_record(cls, record: Record) -> "PhraseParts":
-        parts, options = record.parts, Options(**record.meta["options"])
+        parts, meta = record.parts, upgraded(record, "phrases", REVISION, _HISTORY).meta
+        options = Options(**meta["options"])
+        annotator: Any = _ANNOTATORS[meta["annotator"]](parts["annotator"])
+        pretrained = None
+        if meta["pretrained"]:
+            pretrained = (
+                annotator if isinstance(annotator, Ginza) else WordVectors(parts["vectors"])
+            )
+            require(
+                pretrained.kind == meta["pretrained"], "its word vectors do not fit its language"
+            )
         weights = Weights.from_record(parts["weights"]) if "weights" in parts else None
         if weights or options.scorer in WEIGHTED:
             require(
-                weights and weights.inputs and set(weights.inputs) <= set(input_names(options)),
+                weights
+                and weights.inputs
+                and set(weights.inputs) <= set(input_names(options, pretrained)),
                 "its weights do not fit its scorer",
             )
         return cls(
-            _ANNOTATORS[record.meta["annotator"]](parts["annotator"]),
+            annotator,
             Lexicon(parts["lexicon"]) if "lexicon" in parts else None,
             NgramModel.from_record(parts["ngrams"]),
             Corpus.from_record(parts["corpus"]),
             options,
             weights,
+            pretrained,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

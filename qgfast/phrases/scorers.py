@@ -14,15 +14,17 @@ from qgfast.lexicon.lexicon import Lexicon
 from qgfast.ngrams.nodes import Nodes, nodes_of
 from qgfast.ngrams.trie import NgramModel, geometric_means
 from qgfast.phrases.corpus.index import KINDS
-from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.corpus.vectors import ContextVectors
 from qgfast.phrases.similarity.constituents import CONTEXTS, SIMILARITIES, WordPairs
 from qgfast.phrases.similarity.contextual import Comparison, Occurrences
+from qgfast.phrases.similarity.meanings import Pretrained, meaning_names
 from qgfast.trees.trees import Trees
 
 # A weighted scorer is a logistic regression on several inputs; the others are the slides' own.
 WEIGHTED = ("combined", "constituents")
 SCORERS = (*WEIGHTED, "model", "lin", "skew", "hits")
 FEATURES = (*KINDS, "har")
+CORPUS_INPUTS = (*CONTEXTS, "bow similarity", "mod similarity", "grammaticality")
 _MOST_SNIPPETS = 100_000
 _SMALLEST = 1e-12
 T = TypeVar("T")
@@ -65,11 +67,12 @@ class Options:
         return replace(self, **changes)
 
 
-def input_names(options: Options) -> tuple[str, ...]:
+def input_names(options: Options, pretrained: Pretrained | None) -> tuple[str, ...]:
     """Name what `Evidence.columns` can give for a scorer."""
-    if options.scorer == "combined":
-        return (*SIMILARITIES, *CONTEXTS, "bow similarity", "mod similarity", "grammaticality")
-    return SIMILARITIES if options.scorer == "constituents" else (options.scorer,)
+    if options.scorer not in WEIGHTED:
+        return (options.scorer,)
+    from_corpus = CORPUS_INPUTS if options.scorer == "combined" else ()
+    return (*SIMILARITIES, *from_corpus, *meaning_names(pretrained))
 
 
 def _once(method: Callable[[Any], T]) -> Callable[[Any], T]:
@@ -94,8 +97,9 @@ class Evidence:
     targets: np.ndarray
     occurrences: Occurrences
     ngrams: NgramModel
-    vectors: WordVectors
+    vectors: ContextVectors
     lexicon: Lexicon | None
+    pretrained: Pretrained | None
     options: Options
 
     @property
@@ -142,6 +146,8 @@ class Evidence:
             return {scorer: np.log((scores + _SMALLEST) / (1 - scores + _SMALLEST))}
         words = WordPairs(self.phrases, self.sources, self.targets, self.lexicon)
         inputs = words.similarities()
+        if self.pretrained:
+            inputs |= words.meanings(self.pretrained)
         if scorer == "combined":
             inputs |= words.contexts(self.vectors)
             inputs |= {f"{k} similarity": np.log1p(self.similarity("model", k)) for k in KINDS}

@@ -69,3 +69,8 @@ def altered(name, path, part, **changes):
 def test_another_stored_constant_is_noticed(path):
     model = altered("shipped", path, "grammar", full_weight_tokens=99)
     assert drift(model, ARCHIVES[0], "shipped", ["score"], 400)
+
+
+def test_an_old_phrase_model_takes_the_weights_of_its_release_for_another_scorer(path):
+    model = qgfast.load(ARCHIVES[0].restore("phrases-lin", path))
+    assert drift(model.with_options(scorer="combined"), ARCHIVES[0], "phrases", ["score"]) == {}

@@ -74,6 +74,10 @@ def test_a_real_build(ginza, tmp_path):
         assert best.text == "調べた"
     assert "direct modifier: 内容 +を" in str(model.explain("確認した", "調べた"))
     assert model.explain("食べた", "食べなかった").terms["negation changed"] < 0
+    # The corpus has none of these, and the likest spelling is the worst candidate.
+    candidates = ["加入した", "買い求めた", "購入しなかった"]
+    assert model.rank("購入した", candidates)[0].text == "買い求めた"
+    assert model.score(["購入した"] * 3, candidates)[1] == model.score("購入した", candidates[1])
     with pytest.raises(ValueError, match=r"row 1.*20,000 characters"):
         model.score(["確認した"] * 2, ["調べた", "あ" * 20_000])
 

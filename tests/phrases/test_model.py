@@ -76,6 +76,25 @@ def test_combined_scorer_backs_off_where_the_corpus_is_silent(model):
     assert same > related > unrelated > 0
 
 
+@pytest.mark.parametrize("scorer", ["combined", "constituents"])
+def test_word_vectors_know_what_wordnet_and_the_corpus_do_not(model, scorer):
+    model = model.with_options(scorer=scorer)
+    same, near, far = (
+        model.explain("a delicious meal", f"a {word} meal").terms
+        for word in ("delicious", "flavourful", "municipal")
+    )
+    for name in ("meanings of differing words", "topics of candidate words"):
+        assert same[name] > near[name] > far[name]
+
+
+def test_a_later_revision_asks_for_an_upgrade(model, tmp_path):
+    record = model._parts.to_record()
+    record.meta["revision"] += 1
+    storage.save(tmp_path / "later.qg", "phrases", record)
+    with pytest.raises(FormatError, match="upgrade qgfast"):
+        qgfast.load(tmp_path / "later.qg")
+
+
 @pytest.mark.parametrize(
     ("source", "candidate", "term"),
     [

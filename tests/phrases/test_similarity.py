@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from qgfast.phrases.corpus.contexts import Corpus
 from qgfast.phrases.corpus.features import describe, features_of
 from qgfast.phrases.corpus.index import IndexBuilder
-from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.corpus.vectors import ContextVectors
 from qgfast.phrases.model import PhraseModel
 from qgfast.phrases.similarity.contextual import Comparison
 from qgfast.trees.strings import Strings
@@ -30,7 +30,7 @@ def corpus_of(*blocks):
     for trees in blocks:
         builder.add(features_of(trees))
     index = builder.finish()
-    return Corpus(index, WordVectors.of(index))
+    return Corpus(index, ContextVectors.of(index))
 
 
 def slow_profile(corpus, phrase, kind):

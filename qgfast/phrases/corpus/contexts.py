@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from qgfast.phrases.corpus.index import KINDS, Frequencies, Index
-from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.corpus.vectors import ContextVectors
 from qgfast.phrases.similarity.contextual import Occurrences
 from qgfast.storage import Record
 from qgfast.trees.trees import Trees
@@ -17,7 +17,7 @@ class Corpus:
     """An index for snippets, its words' vectors, and perhaps another corpus's counts for P(f)."""
 
     index: Index
-    vectors: WordVectors
+    vectors: ContextVectors
     other: dict[str, Frequencies] | None = None
 
     @property
@@ -43,5 +43,5 @@ class Corpus:
     def from_record(cls, record: Record) -> "Corpus":
         parts = record.parts
         other = {k: Frequencies.from_record(parts[k]) for k in KINDS} if "bow" in parts else None
-        vectors = WordVectors.from_record(parts["vectors"])
+        vectors = ContextVectors.from_record(parts["vectors"])
         return cls(Index.from_record(parts["index"]), vectors, other)

@@ -19,7 +19,7 @@ _TOKENS_AT_ONCE, _PAIRS_AT_ONCE = 2_000_000, 1024
 
 
 @dataclass(frozen=True, eq=False)
-class WordVectors:
+class ContextVectors:
     """The leading singular vectors of positive PMI between base forms and their MOD features.
 
     They are whole numbers, so that a cosine does not depend on the order of its sum.
@@ -29,7 +29,7 @@ class WordVectors:
     vectors: np.ndarray
 
     @classmethod
-    def of(cls, index: Index) -> "WordVectors":
+    def of(cls, index: Index) -> "ContextVectors":
         words, links = (_common(index.frequencies[kind].counts) for kind in ("bow", "mod"))
         if min(words.max(), links.max()) < _FEWEST_WORDS:
             return cls(Vocabulary(Strings.of([])), np.empty((0, WIDTH), np.int8))
@@ -63,7 +63,7 @@ class WordVectors:
         return Record(arrays={"vectors": self.vectors}, parts={"lemmas": lemmas})
 
     @classmethod
-    def from_record(cls, record: Record) -> "WordVectors":
+    def from_record(cls, record: Record) -> "ContextVectors":
         lemmas = Vocabulary(Strings.from_record(record.parts["lemmas"]))
         return cls(lemmas, record.array("vectors", np.int8, len(lemmas), WIDTH))
 

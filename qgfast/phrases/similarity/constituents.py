@@ -8,7 +8,8 @@ from qgfast.lexicon.lexicon import Lexicon
 from qgfast.lexicon.relations import Relation
 from qgfast.ngrams import syntax
 from qgfast.ngrams.vocabulary import spell
-from qgfast.phrases.corpus.vectors import WordVectors
+from qgfast.phrases.corpus.vectors import ContextVectors
+from qgfast.phrases.similarity.meanings import PARTS, Pretrained, cosines, token_vectors
 from qgfast.trees.strings import Strings, select_runs
 from qgfast.trees.trees import Trees
 
@@ -18,6 +19,7 @@ SIMILARITIES = (
 )
 CONTEXTS = ("contexts of source words", "contexts of candidate words")
 CONTENT_WEIGHT, FUNCTION_WEIGHT, PUNCTUATION_WEIGHT = 1.0, 0.3, 0.05
+_ONE_SIDED = 0.5  # the likeness of the differing words when only one phrase has any
 _SYNONYMOUS = Relation.SYNONYM | Relation.DERIVED | Relation.VERB_GROUP
 _RELATED = (
     Relation.HYPERNYM
@@ -91,12 +93,39 @@ class WordPairs:
             "order changed": -self._reversals(),
         }
 
-    def contexts(self, vectors: WordVectors) -> dict[str, np.ndarray]:
+    def contexts(self, vectors: ContextVectors) -> dict[str, np.ndarray]:
         """Give each side's coverage by words that the corpus uses alike, antonyms apart."""
         ids = vectors.lemmas.find(self._phrases.lemmas)
-        alike = np.maximum(vectors.cosines(ids[self._a], ids[self._b]), self._same_lemma)
+        coverages = self._coverages(vectors.cosines(ids[self._a], ids[self._b]))
+        return dict(zip(CONTEXTS, coverages, strict=True))
+
+    def meanings(self, pretrained: Pretrained) -> dict[str, np.ndarray]:
+        """Give each side's coverage by words with like vectors, and compare what is not shared.
+
+        Shared words would hide a wrong one, so the last input leaves them out: it is the cosine of
+        the weighted sums of the others.
+        """
+        weights = np.rint(self._weights / PUNCTUATION_WEIGHT)  # whole numbers keep the sums exact
+        unshared = np.concatenate([self._best(side, self._same_lemma) == 0 for side in (0, 1)])
+        size, inputs = len(self._pairs[0]), {}
+        tokens = np.concatenate(self._tokens)[unshared]
+        owners = np.concatenate([self._rows[0], self._rows[1] + size])[unshared]
+        present, starts = np.unique(owners, return_index=True)
+        sides = np.bincount(present % size, minlength=size)  # that have a word of their own
+        for space, vectors in token_vectors(pretrained, self._phrases).items():
+            sums = np.zeros((2 * size, vectors.shape[1]))
+            if len(tokens):
+                sums[present] = np.add.reduceat(vectors[tokens] * weights[tokens, None], starts)
+            rest = cosines(sums, np.arange(size), np.arange(size) + size)
+            values = self._coverages(cosines(vectors, self._a, self._b))
+            values.append(np.choose(sides, [1.0, _ONE_SIDED, rest]))
+            inputs |= {f"{space} of {part}": v for part, v in zip(PARTS, values, strict=True)}
+        return inputs
+
+    def _coverages(self, likeness: np.ndarray) -> list[np.ndarray]:
+        alike = np.maximum(likeness, self._same_lemma)
         alike[self._opposed] = 0
-        return {name: self._coverage(side, alike) for side, name in enumerate(CONTEXTS)}
+        return [self._coverage(side, alike) for side in (0, 1)]
 
     def _reversals(self) -> np.ndarray:
         """Give the share of a source's words that come before the previous one in the candidate.
