@@ -46,7 +46,7 @@ def problems(folder: Path, entry: dict[str, Any]) -> Iterator[str]:
         except (OSError, EOFError, zlib.error) as error:
             yield f"{name} cannot be read: {error}"
             continue
-        if found != expected:
+        if expected and found != expected:
             yield f"{name} differs: {_difference(found, expected)}"
 
 

@@ -6,6 +6,7 @@ Run it once, when a release's code and models are final. The folder is never rew
 """
 
 import sys
+import warnings
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,5 +45,6 @@ def freeze(folder: Path, scratch: Path) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2 or Path(sys.argv[1]).exists():
         sys.exit(__doc__)
+    warnings.simplefilter("ignore", UserWarning)  # some pairs are foreign text on purpose
     with TemporaryDirectory() as temporary:
         freeze(Path(sys.argv[1]), Path(temporary))

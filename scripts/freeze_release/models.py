@@ -1,7 +1,6 @@
 """One model of each kind that a release can save, with the readings to take of it."""
 
 from collections.abc import Iterator
-from inspect import signature
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,8 +24,7 @@ def sentence_models(pairs: list[data.Pair], scratch: Path) -> Iterator[Case]:
     left, right, labels = map(list, zip(*data.labelled("dev", 600), strict=True))
     likelihoods = {"log likelihood": 7, "base log likelihood": 7}
     whole = {"score": 1, "changes": 1, "experts": 5, "fluent score": 5, "threshold": 999}
-    entails = {"entails": 5} if hasattr(shipped, "entails") else {}
-    yield Case("shipped", shipped, "sentences", whole | likelihoods | entails)
+    yield Case("shipped", shipped, "sentences", whole | likelihoods | {"entails": 5})
     yield Case("probe", probe_of(shipped, pairs, scratch / "probe.qg"), "sentences", {"experts": 1})
 
     extra = np.column_stack([np.cos(np.arange(len(labels))), np.arange(len(labels)) % 3 + labels])
@@ -37,16 +35,15 @@ def sentence_models(pairs: list[data.Pair], scratch: Path) -> Iterator[Case]:
     paper = qgfast.train(left, right, labels, penalty=2, recipe="das-smith")
     yield Case("das-smith", paper, "sentences", {"score": 2, "experts": 11, "log likelihood": 11})
 
-    if hasattr(shipped, "with_terms"):
-        terms = shipped.with_terms(same=[("buy", "get"), ("I", "we")], protected=["water", "day"])
-        yield Case("terms", terms, "sentences", {"score": 2, "changes": 7})
-    if "careful" in signature(qgfast.load).parameters:
-        careful = qgfast.load(**{"careful": True})  # type: ignore[arg-type]
-        # Integer products round differently from one CPU or ONNX Runtime to another.
-        yield Case("careful", careful, "sentences", {"score": 97, "entails": 293}, 0.05)
-    if index := getattr(qgfast, "Index", None):
-        texts = sorted({left for left, _ in pairs[::13]})
-        yield Case("index", index.build(texts), "sentences", {"search": 26})
+    yield Case("uncleaned", qgfast.load(clean=False), "sentences", {"score": 7})
+    terms = shipped.with_terms(same=[("buy", "get"), ("I", "we")], protected=["water", "day"])
+    yield Case("terms", terms, "sentences", {"score": 3, "changes": 7})
+    # Integer products round differently from one CPU or ONNX Runtime to another.
+    yield Case(
+        "careful", qgfast.load(careful=True), "sentences", {"score": 97, "entails": 293}, 0.05
+    )
+    index = qgfast.Index.build(sorted({left for left, _ in pairs[::13]}))
+    yield Case("index", index, "sentences", {"search": 26})
 
 
 def phrase_models(scratch: Path) -> Iterator[Case]:

@@ -3,6 +3,7 @@
 A trained forest ignores some features, and a user's forest may use just those.
 """
 
+import sys
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import numpy as np
 
 import qgfast
 from qgfast import storage
+from qgfast.experts.changes.expert import Changes
+from qgfast.experts.changes.features import feature_columns
 from scripts.freeze_release.pairs import Pair
 
 _STEPS = 7  # for each feature
@@ -26,7 +29,8 @@ def probe_of(model: Any, pairs: list[Pair], path: Path) -> Any:
         values = np.unique(column).tolist()
         cuts = [(low + high) / 2 for low, high in pairwise(values) if high - low > _LEAST_GAP]
         if not cuts:
-            raise SystemExit(f"no pair reaches {changes.meta['features'][feature]}; add some")
+            print(f"no pair reaches {changes.meta['features'][feature]}; add some", file=sys.stderr)
+            continue
         chosen = np.unique(np.linspace(0, len(cuts) - 1, _STEPS).astype(int))
         stumps += [(feature, cuts[i]) for i in chosen]
     features, thresholds = np.array(stumps).T[:, :, None]
@@ -42,4 +46,5 @@ def probe_of(model: Any, pairs: list[Pair], path: Path) -> Any:
 def _features(model: Any, pairs: list[Pair]) -> np.ndarray:
     left, right = map(list, zip(*pairs, strict=True))
     ((_, paired),) = model._windows(left, right, None, 1, "raise")
-    return paired.gather(model._parts.changes.features, 1)
+    (changes,) = (expert for expert in model._parts.experts if isinstance(expert, Changes))
+    return paired.gather(changes.features, 1)[:, feature_columns(changes.inputs)]

@@ -22,7 +22,8 @@ def test_an_empty_folder_lacks_all_but_our_own_data(tmp_path, capsys):
     report = capsys.readouterr().out
     assert "mrpc/msr_paraphrase_test.txt is missing\n" in report
     assert "publisher: Dolan" in report
-    assert report.splitlines()[-1].startswith("3 of ")
+    own = sum("own" in entry for entry in read_manifest().values())
+    assert report.splitlines()[-1].startswith(f"{own} of ")
 
 
 @pytest.mark.parametrize(
