@@ -2,11 +2,13 @@
 
 import pickle
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
 import qgfast
-from qgfast import storage
+from qgfast.experts.changes.settings import FIRST_CONSTANTS
+from qgfast.model.parts import Parts
 from tests.compatibility.archive import Archive
 from tests.compatibility.readings import drifted, read
 from tests.support import FIXTURES
@@ -58,17 +60,26 @@ def test_an_old_model_keeps_its_scores_when_pickled_and_saved_again(name, path):
 
 def altered(name, path, part, **changes):
     """Open a frozen model whose record, once upgraded, has other values in one part."""
-    qgfast.load(ARCHIVES[0].restore(name, path)).save(upgraded := path.with_name("upgraded.qg"))
-    record = storage.load(upgraded, {"model": lambda record: record})
-    assert changes.keys() <= record.parts[part].meta.keys()
-    record.parts[part].meta.update(changes)
-    storage.save(path.with_name("altered.qg"), "model", record)
-    return qgfast.load(path.with_name("altered.qg"))
+    record = qgfast.load(ARCHIVES[0].restore(name, path))._parts.to_record()
+    meta = record.parts[part].meta
+    assert changes.keys() <= meta.keys()
+    record.parts[part] = replace(record.parts[part], meta=meta | changes)
+    return qgfast.Model(Parts.from_record(record))
 
 
 def test_another_stored_constant_is_noticed(path):
     model = altered("shipped", path, "grammar", full_weight_tokens=99)
     assert drift(model, ARCHIVES[0], "shipped", ["score"], 400)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"flags": ["quantities"]}, {"constants": FIRST_CONSTANTS | {"slot_credit": 0.21}}],
+    ids=["flag", "constant"],
+)
+def test_another_setting_of_the_rules_is_noticed(change, path):
+    model = altered("probe", path, "changes", **change)
+    assert drift(model, ARCHIVES[0], "probe", ["experts"], 400)
 
 
 def test_an_old_phrase_model_takes_the_weights_of_its_release_for_another_scorer(path):
