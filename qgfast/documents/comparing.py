@@ -1,29 +1,28 @@
 """Compare two documents: align their pieces, and ask the model only about those that differ."""
 
-import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from rapidfuzz.distance import Postfix, Prefix
 
 from qgfast.documents.diff import Diff
 from qgfast.documents.document import Document
-from qgfast.documents.reading import read_document
 from qgfast.documents.units import Unit
-from qgfast.errors import InputError, InputTypeError
+from qgfast.documents.version import Version
 from qgfast.explanations.parts import Change, Span
 from qgfast.parallel import thread_count, with_progress
-from qgfast.passages.alignment import FIRM, Bead, Pieces, align
-from qgfast.passages.cutting import Cut, link_targets, words_of
-from qgfast.passages.evidence import Source
+from qgfast.passages.alignment import FIRM, Bead, align
+from qgfast.passages.evidence import Source, best_reading
 from qgfast.passages.likeness import Weigher
 
 _PAIRS_AT_ONCE = 256
-_TICK = re.compile("[\u2610-\u2612\u2705\u2713-\u2718\u274c\u274e\U0001f300-\U0001faff]")
-_WRAPPED_HYPHEN = re.compile(r"-(?<=\w-)[\r\n]+ *")
+_WORTH_WIDENING = 0.45  # likeness, which unrelated pieces seldom reach
 _ABOUT_THE_SAME = 0.5  # the coverage from which an unsupported claim alters its evidence
+
+Runs = tuple[range, range]  # pieces on the left, and on the right
 
 
 class Scorer(Protocol):
@@ -42,49 +41,6 @@ class Verdict(NamedTuple):
     changes: list[Change]  # with spans in the whole documents
 
 
-class _Side:
-    def __init__(self, given: object, name: str, weigher: Weigher) -> None:
-        self.document = _as_document(given, name)
-        self.cut = Cut(self.document.text)
-        self.wordings = self.cut.wordings()
-        texts = [_WRAPPED_HYPHEN.sub("-", text) for text in self.wordings]
-        self.plain = [
-            " ".join((text if piece.kind == "code" else cleaned or text).split())
-            for piece, text, cleaned in zip(
-                self.cut.pieces, texts, weigher.clean(texts), strict=True
-            )
-        ]
-
-    def pieces(self) -> Pieces:
-        keys = [self.key(range(i, i + 1)) for i in range(len(self.cut))]
-        return Pieces(keys, lambda i: words_of(self.plain[i]))
-
-    def key(self, run: range) -> tuple[str, ...]:
-        """Return what is equal in two runs that say the same in the same words."""
-        links = [target for i in run for target in link_targets(self.wordings[i])]
-        return " ".join(self.plain[run.start : run.stop]), *links, *self.ticks(run)
-
-    def ticks(self, run: range) -> list[str]:
-        """Cleaning drops pictographs, but in a table they are the content."""
-        rows = (self.wordings[i] for i in run if self.cut.pieces[i].kind == "row")
-        return [tick for row in rows for tick in _TICK.findall(row)]
-
-    def has_code(self, run: range) -> bool:
-        return any(self.cut.pieces[i].kind == "code" for i in run)
-
-    def body(self, run: range) -> int:
-        return self.cut.pieces[run[0]].body
-
-    def span(self, run: range) -> Span:
-        return Span(self.cut.pieces[run[0]].start, self.cut.pieces[run[-1]].end)
-
-    def fields(self, side: str, run: range) -> dict[str, Any]:
-        if not run:
-            return {side: None}
-        span, line = self.span(run), self.document.number_at(self.body(run))
-        return {side: span, f"{side}_text": self.document.text[slice(*span)], f"{side}_line": line}
-
-
 @dataclass(frozen=True)
 class Comparer:
     model: Scorer
@@ -94,12 +50,12 @@ class Comparer:
 
     def compare(self, a: object, b: object, one_way: bool) -> Diff:
         thread_count(self.n_jobs)
-        left, right = _Side(a, "left", self.weigher), _Side(b, "right", self.weigher)
+        left, right = Version(a, "left", self.weigher), Version(b, "right", self.weigher)
         units = list((self._supported if one_way else self._aligned)(left, right))
         model = self.model
         return Diff(units, left.document, right.document, model.threshold, model.signature, one_way)
 
-    def _aligned(self, left: _Side, right: _Side) -> Iterator[Unit]:
+    def _aligned(self, left: Version, right: Version) -> Iterator[Unit]:
         beads = align(left.pieces(), right.pieces(), self.weigher)
         for bead in beads:
             if bead.left and bead.right and not bead.identical:  # perhaps only cut differently
@@ -107,36 +63,70 @@ class Comparer:
         asked = [(b.left, b.right) for b in beads if b.left and b.right and not b.identical]
         verdicts = dict(zip(asked, self._judge(left, right, asked), strict=True))
 
-        def unit(status: str, bead: Bead, verdict: Verdict) -> Unit:
-            sides = left.fields("left", bead.left) | right.fields("right", bead.right)
-            return Unit(status, **sides, **verdict._asdict(), moved=bead.moved)
-
-        for bead in beads:
+        failed = {runs for runs, verdict in verdicts.items() if not self._passes(verdict.score)}
+        beads = [
+            part
+            for bead in beads
+            for part in (
+                _taken_apart(bead)
+                if (bead.left, bead.right) in failed and not _are_versions(left, right, bead)
+                else [bead]
+            )
+        ]
+        for bead in self._widened(left, right, beads, verdicts):
             verdict = verdicts.get((bead.left, bead.right), Verdict(float(bead.identical), []))
-            if bead.identical or (bead.left and bead.right and self._passes(verdict.score)):
-                kept = "equal" if bead.identical else "reworded"
-                yield unit("moved" if bead.moved else kept, bead, verdict)
-            elif bead.likeness >= FIRM or _both_short(left, right, bead):
-                yield unit("changed", bead, verdict)
+            if not (bead.left and bead.right):
+                status = "removed" if bead.left else "added"
+            elif bead.identical or self._passes(verdict.score):
+                status = "moved" if bead.moved else "equal" if bead.identical else "reworded"
             else:
-                for i in bead.left:
-                    yield unit("removed", Bead(range(i, i + 1), range(0)), Verdict(0.0, []))
-                for j in bead.right:
-                    yield unit("added", Bead(range(0), range(j, j + 1)), Verdict(0.0, []))
+                status = "changed"
+            sides = left.fields("left", bead.left) | right.fields("right", bead.right)
+            yield Unit(status, **sides, **verdict._asdict(), moved=bead.moved)
 
-    def _supported(self, left: _Side, right: _Side) -> Iterator[Unit]:
+    def _widened(
+        self, left: Version, right: Version, beads: list[Bead], verdicts: dict[Runs, Verdict]
+    ) -> list[Bead]:
+        """Try each failed bead with the loose pieces beside it: a free split shares few words."""
+        loose = [{i for b in beads if not b.right for i in b.left}]
+        loose += [{j for b in beads if not b.left for j in b.right}]
+        options = [
+            (bead, runs)
+            for bead in beads
+            if bead.likeness >= _WORTH_WIDENING
+            and (old := verdicts.get((bead.left, bead.right)))
+            and not self._passes(old.score)
+            for runs in product(_wider(bead.left, loose[0]), _wider(bead.right, loose[1]))
+            if (runs[0] == bead.left) != (runs[1] == bead.right)
+        ]
+        tried = zip(options, self._judge(left, right, [runs for _, runs in options]), strict=True)
+        widened = set()
+        for (bead, runs), verdict in sorted(tried, key=lambda each: -each[1].score):
+            taken = {*runs[0]} - {*bead.left}, {*runs[1]} - {*bead.right}
+            free = taken[0] <= loose[0] and taken[1] <= loose[1]
+            if free and id(bead) not in widened and self._passes(verdict.score):
+                (bead.left, bead.right), verdicts[runs] = runs, verdict
+                widened.add(id(bead))
+                loose[0] -= taken[0]
+                loose[1] -= taken[1]
+        return [
+            b for b in beads if (b.left and b.right) or (b.left or b.right)[0] in loose[not b.left]
+        ]
+
+    def _supported(self, left: Version, right: Version) -> Iterator[Unit]:
         """Judge each right piece by its evidence on the left."""
         quoted = {key: i for i, key in reversed(list(enumerate(left.pieces().keys)))}
         keys, source = right.pieces().keys, Source(left.cut, self.weigher)
         claims = [j for j, key in enumerate(keys) if key not in quoted and len(left.cut)]
         evidence = dict(zip(claims, source.find([right.wordings[j] for j in claims]), strict=True))
         pairs = [(j, premise) for j in claims for premise in source.readings(evidence[j])]
-        scores = dict.fromkeys(claims, 0.0)
+        readings: dict[int, list[float]] = {j: [] for j in claims}
         for chunk in self._chunks(pairs):
             texts = [premise for _, premise in chunk], [right.wordings[j] for j, _ in chunk]
             found = self.model.entails(*texts, n_jobs=self.n_jobs, on_error="nan").tolist()
             for (j, _), score in zip(chunk, found, strict=True):
-                scores[j] = max(scores[j], score)  # which passes over NaN
+                readings[j].append(score)
+        scores = {j: best_reading(np.array(each)) for j, each in readings.items()}
         altered = [
             (range(evidence[j].pieces[0], evidence[j].pieces[0] + 1), range(j, j + 1))
             for j in claims
@@ -162,7 +152,7 @@ class Comparer:
                 **right.fields("right", range(j, j + 1)),
             )
 
-    def _judge(self, left: _Side, right: _Side, runs: list[tuple[range, range]]) -> list[Verdict]:
+    def _judge(self, left: Version, right: Version, runs: list[Runs]) -> list[Verdict]:
         """Explain each distinct pair once. What the model cannot read is a change."""
         texts = [(left.cut.wording(a), right.cut.wording(b)) for a, b in runs]
         code = [left.has_code(a) or right.has_code(b) for a, b in runs]
@@ -192,24 +182,26 @@ class Comparer:
         return score >= self.model.threshold
 
 
-def _both_short(left: _Side, right: _Side, bead: Bead) -> bool:
-    """A name or a date that replaces another has no word in common with it."""
+def _are_versions(left: Version, right: Version, bead: Bead) -> bool:
+    """Tell an edit from a replacement. A name that replaces another shares no word with it."""
     sides = (left, bead.left), (right, bead.right)
-    return all(len(run) == 1 and len(side.plain[run[0]].split()) <= 4 for side, run in sides)
+    short = all(len(run) == 1 and len(side.plain[run[0]].split()) <= 4 for side, run in sides)
+    return short or bead.likeness >= FIRM
 
 
-def _as_document(given: object, name: str) -> Document:
-    if isinstance(given, Document):
-        return given
-    if isinstance(given, str):
-        return Document.of_text(given, name)
-    if isinstance(given, os.PathLike):
-        return read_document(given)
-    if given is None or (isinstance(given, float) and given != given):
-        raise InputError(f"the {name} document is missing ({given}); give its text")
-    raise InputTypeError(
-        f"the {name} document is {type(given).__name__}; give one str, or a file's pathlib.Path"
-    )
+def _taken_apart(bead: Bead) -> list[Bead]:
+    removed = [Bead(range(i, i + 1), range(0)) for i in bead.left]
+    return removed + [Bead(range(0), range(j, j + 1)) for j in bead.right]
+
+
+def _wider(run: range, loose: set[int]) -> list[range]:
+    """Return the run, and the run with one or two loose pieces next to it."""
+    found = []
+    for before, after in ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2)):
+        wider = range(run.start - before, run.stop + after)
+        if {*wider} - {*run} <= loose:
+            found.append(wider)
+    return found
 
 
 def _edit(kind: str, a: str, b: str) -> Change:

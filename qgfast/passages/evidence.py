@@ -15,6 +15,7 @@ from qgfast.passages.splitting import allowing_for_length
 _SHORT = 60  # words, up to which a text is read whole
 _MOST_SENTENCES, _MOST_WORDS = 3, 140
 _WORTH = 0.06  # the share of a claim that one more sentence must cover
+_DOUBT = 4  # what the odds from several sentences are divided by
 _PROBES, _HOLDERS, _CANDIDATES = 12, 40, 12
 
 
@@ -83,6 +84,16 @@ class Source:
         return {piece: claim.likeness(self._bags[piece]) for piece in pieces}
 
 
+def best_reading(scores: np.ndarray) -> float:
+    """Choose between a claim's scores under `Source.readings`. What cannot be read scores 0.
+
+    Sentences gathered because they hold a claim's words seem to support it even when it joins
+    them wrongly, so together they must be more convincing than one alone.
+    """
+    alone, together = np.nan_to_num(scores[[0, -1]]).tolist()
+    return max(alone, together / (together + _DOUBT * (1 - together)))
+
+
 def long_texts(texts: Iterable[tuple[int, str]], weigher: Weigher) -> dict[int, str]:
     """Return, by row, the texts in which evidence must be sought."""
     sizeable = {row: text for row, text in texts if len(text) > 2 * _SHORT}
@@ -108,15 +119,12 @@ def support(
         for row in own:
             claims = Cut(rights[row]).wordings()
             pairs = [
-                [numbers.setdefault((text, claim), len(numbers)) for text in source.readings(found)]
-                for claim, found in zip(claims, source.find(claims), strict=True)
+                [numbers.setdefault((text, claim), len(numbers)) for text in source.readings(each)]
+                for claim, each in zip(claims, source.find(claims), strict=True)
             ]
             asked[row] = pairs, sum(not source.quotes(claim) for claim in claims)
     scores = entails([premise for premise, _ in numbers], [claim for _, claim in numbers])
-    scores = np.nan_to_num(scores)  # what cannot be read supports nothing
-    return np.array(
-        [
-            allowing_for_length(min(scores[each].max() for each in asked[row][0]), asked[row][1])
-            for row in range(len(lefts))
-        ]
-    )
+    found = np.empty(len(lefts))
+    for row, (pairs, differing) in asked.items():
+        found[row] = allowing_for_length(min(best_reading(scores[p]) for p in pairs), differing)
+    return found

@@ -144,16 +144,22 @@ def _groups(a: Passage, b: Passage, weigher: Weigher) -> tuple[list[Group], list
         same.append(False)
     elif any(loose):
         # Only the model can tell a dropped clause from a dropped "Thanks!", so it gets each beside
-        # a neighbour: one that differs already, or else the shorter.
+        # a neighbour: one that differs already, or of two the one that looks more like it.
         side = int(bool(loose[1]))
-        sentences = (a, b)[side].sentences
+        own, other = (a, b)[side], (b, a)[side]
         owners = {s: n for n, group in enumerate(groups) for s in group[side]}
+        changed = set()
         for sentence in loose[side]:
-            near = min(
-                owners, key=lambda s: (abs(s - sentence), same[owners[s]], len(sentences[s]))
+            before, after = (
+                [s for s in owners if (s > sentence) == later] for later in (False, True)
             )
-            groups[owners[near]][side].append(sentence)
-            same[owners[near]] = False
+            near = [owners[s] for s in (*sorted(before)[-1:], *sorted(after)[:1])]
+            words = [[w for s in groups[n][1 - side] for w in other.content(s)] for n in near]
+            bag, *bags = weigher.bags([own.content(sentence), *words])
+            *_, n = max((not same[n], bag.likeness(x), n) for n, x in zip(near, bags, strict=True))
+            groups[n][side].append(sentence)
+            changed.add(n)
+        same = [equal and n not in changed for n, equal in enumerate(same)]
     differing = [group for group, equal in zip(groups, same, strict=True) if not equal]
     pooled: Group = ([s for g in differing for s in g[0]], [s for g in differing for s in g[1]])
     sizes = (sum(len(p.sentences[s]) for s in run) for p, run in zip((a, b), pooled, strict=True))

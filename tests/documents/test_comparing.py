@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -93,6 +94,22 @@ def test_a_link_that_leads_elsewhere_is_a_change(model):
     model = by_units(model)
     assert "link" in [change.kind for change in model.compare(a, b).units[-1].changes]
     assert model.score(a, b) < model.threshold
+
+
+def test_a_failed_unit_is_tried_with_the_loose_pieces_beside_it(model, monkeypatch):
+    a = "The committee told the manager to sell the Croydon office, though not below eight million."
+    b = "The committee told the manager to sell the Croydon office. Cheaper offers get refused."
+    explain_all = qgfast.Model.explain_all
+
+    def passing_only_the_whole(self, left, right, **options):
+        made = explain_all(self, left, right, **options)
+        return [replace(why, score=0.9 if why.right.text == b else 0.1) for why in made]
+
+    monkeypatch.setattr(qgfast.Model, "explain_all", passing_only_the_whole)
+    diff = model.compare(a, b + " Lunch was served.")
+    assert [(u.status, u.right_text) for u in diff.units] == [
+        *(("reworded", b), ("added", "Lunch was served."))
+    ]
 
 
 def test_an_empty_document_lacks_everything(model):
