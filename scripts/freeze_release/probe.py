@@ -12,6 +12,8 @@ import numpy as np
 
 import qgfast
 from qgfast import storage
+from qgfast.batches.inputs import Side
+from qgfast.batches.paired import Paired
 from qgfast.experts.changes.expert import Changes
 from qgfast.experts.changes.features import feature_columns
 from scripts.freeze_release.pairs import Pair
@@ -44,7 +46,8 @@ def probe_of(model: Any, pairs: list[Pair], path: Path) -> Any:
 
 
 def _features(model: Any, pairs: list[Pair]) -> np.ndarray:
-    left, right = map(list, zip(*pairs, strict=True))
-    ((_, paired),) = model._windows(left, right, None, 1, "raise")
+    rows = np.arange(len(pairs), dtype=np.int64)
+    left, right = (Side(model.parse(list(texts)), rows) for texts in zip(*pairs, strict=True))
+    paired = Paired(left, right, rows, model._parts.lexicon, model._parts.base)
     (changes,) = (expert for expert in model._parts.experts if isinstance(expert, Changes))
     return paired.gather(changes.features, 1)[:, feature_columns(changes.inputs)]
