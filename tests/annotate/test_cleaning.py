@@ -22,6 +22,9 @@ CLEANED = {
     "Set ``--fast`` on `a_*` and `b_*`, `pickle`d": "Set --fast on a_* and b_*, pickled",
     'One <img src="x.png" alt="red door"> or ![blue one](y.png)': "One red door or blue one",
     r"See READ\_ME--now or wait--later": "See READ_ME--now or wait - later",
+    "in bags of\n8. See section\n(2) and 9\n- 4": "in bags of 8. See section (2) and 9 - 4",
+    "To do\n1. wash\n2. dry": "To do wash dry",
+    "It is £2 , 400 or $3 . 50 .": "It is £2,400 or $3.50.",
     "```python\nx = 1\n```": "x = 1",
     "Read [the terms](https://a.example/t_(1)) or <https://b.example>.": (
         "Read the terms or https://b.example."

@@ -140,6 +140,10 @@ cdef inline bint is_all(Chunk chunk, uint8_t kinds) noexcept nogil:
     return 0 < chunk.size == leading(chunk, kinds)
 
 
+cdef inline bint is_currency(uint32_t code) noexcept nogil:
+    return code in (c'$', 0xA3, 0xA5, 0x20AC, 0x20B9)
+
+
 cdef inline bint is_clitic(Chunk chunk, int64_t skip) noexcept nogil:
     """Tell whether s, t, d, m, re, ve or ll stands as a word after `skip` characters."""
     cdef Chunk rest = Chunk(chunk.at + skip, chunk.size - skip)
@@ -227,12 +231,14 @@ cdef inline int attachment(Reading* r, Chunk left, Chunk chunk, Chunk right) noe
             return RIGHT if r.in_single else LEFT
         return LEFT if char_at(left, -1) == c's' else APART
     if chunk.size == 1:
-        if first in (c'$', 0xA3, 0xA5, 0x20AC, 0x20B9) and kind(char_at(right, 0)) & DIGIT:
+        if is_currency(first) and kind(char_at(right, 0)) & DIGIT:
             r.in_number = True
             return RIGHT
         if first == c'%':  # between two numbers it is an operator
             if kind(char_at(left, -1)) & DIGIT and not kind(char_at(right, 0)) & DIGIT:
                 return LEFT
+        if left.size > 1 and is_currency(left.at[0]):
+            left, r.in_number = Chunk(left.at + 1, left.size - 1), True
         if first in b",.:" and is_all(left, DIGIT) and kind(char_at(right, 0)) & DIGIT:
             return between_digits(r, left, first, right)
         if first == c'.' and left.size == right.size == 1 and is_all(left, LETTER):  # u . k .

@@ -67,11 +67,10 @@ _FENCE = re.compile(r"^[ \t]*+(?:`{3,}+|~{3,}+)[\w+#-]*+[ \t\r]*+$", re.MULTILIN
 _CODE = re.compile(r"(?<![^\W_])(?<!`)(`|```(?![\w+#-]*+[ \t\r]*+\n))(?!`)([^`]++)\1(?!`)")
 _TIGHT_CODE = re.compile(r"(?<![^\W_])(?<!`)``(?![\s`])((?:[^`']|'(?!'))++)(?<=\S)``(?![`\w])")
 _APOSTROPHE = re.compile(r"(?<=[A-Za-z])`(?=(?i:s|re|ve|ll|d|m)\b)")
-# Names that Python and JavaScript write between double underscores, which are not bold.
-_SPECIAL_NAMES = """add all bool call class contains del delattr delitem dict dir dirname doc enter
-    eq exit file filename future ge get getattr getattribute getitem gt hash import init iter le len
-    lt main module mul name ne new next post_init proto pycache repr set setattr setitem slots str
-    sub tests version""".split()
+# Python and JavaScript write these between double underscores. Ordinary words there are bold.
+_SPECIAL_NAMES = """bool del delattr delitem dict dir dirname doc eq filename ge getattr
+    getattribute getitem gt init iter le len lt main mul ne post_init proto pycache repr setattr
+    setitem str""".split()
 _OPENS = re.compile(r"""(?:^|[\s(\[{"':-])[*_`]*\Z""")
 _DELIMITERS = re.compile(rf"__(?:{'|'.join(_SPECIAL_NAMES)})__|\*++|_++")
 
@@ -113,6 +112,7 @@ _LINE_MARKERS = re.compile(
     r"|(?:>++|\+)\s(?!\s*+[-$€£]?\d)|(?:\d{1,2}[.)]|\(\d{1,2}\))\s(?!\s*+\d)))++",
     re.MULTILINE,
 )
+_RUNS_ON = re.compile(r"[\w,][ \t\r]*\n\Z")
 _RULE = re.compile(r"^(?=[^\n]*?(?:---|===|\*\*\*|___))[-=*_|: \t\r]++$", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^[ \t]*+\|(?= )([^\n]+) \|[ \t\r]*+$", re.MULTILINE)
 _HEADING_END = re.compile(r"^#{1,6} [^\n#]++(?<= )(#++)[ \t\r]*+$", re.MULTILINE)
@@ -120,8 +120,20 @@ _HEADING_END = re.compile(r"^#{1,6} [^\n#]++(?<= )(#++)[ \t\r]*+$", re.MULTILINE
 
 def bullets(text: str) -> Iterator[Edit]:
     """Delete what opens a list item, a heading or a quotation, and the rules of tables."""
-    for pattern in (_LINE_MARKERS, _RULE):
-        yield from ((*match.span(), " ") for match in pattern.finditer(text))
+    markers = list(_LINE_MARKERS.finditer(text))
+    numbers = {int(number) for marker in markers for number in re.findall(r"\d+", marker[0])}
+    lone_sign = sum(marker[0].strip() in ("-", "*") for marker in markers) == 1
+    for marker in markers:
+        # A wrapped line may begin with the end of a sentence, a reference or a subtraction.
+        wrapped = _RUNS_ON.search(text, max(marker.start() - 8, 0), marker.start())
+        after = text[marker.end() : marker.end() + 1]
+        if wrapped and (number := re.search(r"\d+", marker[0])):
+            if not numbers & {int(number[0]) - 1, int(number[0]) + 1}:
+                continue
+        elif wrapped and lone_sign and (wrapped[0][0] + after).isdigit():
+            continue
+        yield *marker.span(), " "
+    yield from ((*rule.span(), " ") for rule in _RULE.finditer(text))
     yield from ((*match.span(1), "") for match in _HEADING_END.finditer(text))
     for row in _TABLE_ROW.finditer(text):
         yield from around(row, 1)
