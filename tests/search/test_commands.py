@@ -53,8 +53,8 @@ def test_dedupe_writes_the_kept_rows_as_they_came(run, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "kept"),
     [
-        ("a.txt", "Yes, we do.\r\nNo, never.\r\nNo, never.\r\n", "Yes, we do.\nNo, never.\n"),
-        ("a.csv", 'text\n"Yes, sir."\nNo; go.\nNo; go.\n', 'text\n"Yes, sir."\nNo; go.\n'),
+        ("a.txt", "Sit, Rex.\r\nHi, it is 9.\r\nSit, Rex.\r\n", "Sit, Rex.\nHi, it is 9.\n"),
+        ("a.csv", 'text\n"Yes, sir."\nAl; 12\nAl; 12\n', 'text\n"Yes, sir."\nAl; 12\n'),
         ("a.csv", "n;Question\n1;Is it open?\n2;Is it open?\n", "n,Question\n1,Is it open?\n"),
         ("a.tsv", "7\tThe shop is open.\n8\tThe shop is open.\n", "7\tThe shop is open.\n"),
         ("a.csv", "n,title\n1,It is open\n2,It is open\n", "n,title\n1,It is open\n"),
