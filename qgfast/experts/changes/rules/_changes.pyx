@@ -8,8 +8,8 @@ from libc.string cimport memset
 from qgfast.experts.changes.rules cimport _cues as c
 from qgfast.experts.changes.rules._cues cimport Cue, Knowledge, Settings
 from qgfast.experts.changes.rules.alignment cimport (
-    Comparison, align_different_words, align_quantities, align_runs, align_same_words,
-    explain_quantities,
+    SPARE_QUANTITIES, Comparison, align_different_words, align_quantities, align_runs,
+    align_same_words, explain_quantities,
 )
 from qgfast.experts.changes.rules.codes cimport align_literals, find_literals
 from qgfast.experts.changes.rules.connectives cimport find_connectives
@@ -141,7 +141,8 @@ cdef class Rules:
 
     cdef Workspace* workspace(self, Pairs pairs, list keep) except NULL:
         cdef uint8_t[::1] memory = np.empty(sizeof(Workspace), np.uint8)
-        cdef uint64_t[::1] candidates = np.empty(pairs.longest * pairs.longest + 1, np.uint64)
+        cdef int most = pairs.longest + SPARE_QUANTITIES
+        cdef uint64_t[::1] candidates = np.empty(most * most, np.uint64)
         cdef Workspace* w = <Workspace*> &memory[0]
         keep.extend((memory, candidates))
         w.comparison = Comparison(&self.known, NULL, &w.a, &w.b, &candidates[0], 0)

@@ -15,6 +15,8 @@ cdef enum:
     BY_PHRASE = 32      # added to a Match that holds between the phrases that two words head
     MATCH_MASK = BY_PHRASE - 1
     LONGEST_ACRONYM = 8
+    SPARE_QUANTITIES = 16   # beyond one a word, since "9am-5pm" holds two
+    FEW_CANDIDATES = 96     # up to which insertion beats qsort
 
 cdef enum:
     # A candidate link packs merit, nearness, match, i and j, so that one sort orders by them all.
@@ -39,7 +41,7 @@ cdef struct Comparison:
     const Pair* pair
     Reading* a
     Reading* b
-    uint64_t* candidates    # room for one for each pair of words
+    uint64_t* candidates    # room for one for each pair of words or quantities
     int count
 
 
@@ -68,6 +70,21 @@ cdef inline int descending(const void* first, const void* second) noexcept nogil
     return (a < b) - (a > b)
 
 
+cdef inline void sort_candidates(Comparison* s) noexcept nogil:
+    cdef int n, at
+    cdef uint64_t candidate
+    cdef uint64_t* items = s.candidates
+    if s.count > FEW_CANDIDATES:
+        qsort(items, s.count, sizeof(uint64_t), descending)
+        return
+    for n in range(1, s.count):
+        candidate, at = items[n], n
+        while at and items[at - 1] < candidate:
+            items[at] = items[at - 1]
+            at -= 1
+        items[at] = candidate
+
+
 cdef inline void propose(Comparison* s, int merit, int match, int i, int j) noexcept nogil:
     """Queue a link. Ties go to the words whose positions are most alike."""
     cdef uint64_t nearness = NEAREST - abs(i * s.b.size - j * s.a.size) % NEAREST
@@ -80,7 +97,7 @@ cdef inline void propose(Comparison* s, int merit, int match, int i, int j) noex
 
 cdef inline void accept_best(Comparison* s) noexcept nogil:
     cdef int n, i, j, match
-    qsort(s.candidates, s.count, sizeof(uint64_t), descending)
+    sort_candidates(s)
     for n in range(s.count):
         i, j = s.candidates[n] >> I_SHIFT & POSITION_MASK, s.candidates[n] & POSITION_MASK
         match = s.candidates[n] >> MATCH_SHIFT & MATCH_MASK
@@ -125,11 +142,11 @@ cdef inline void explain_quantity(Reading* r, const Quantity* q) noexcept nogil:
 
 cdef inline void align_quantities(Comparison* s, bint equal) noexcept nogil:
     """Pair equal quantities, or else what remains of them."""
-    cdef int n, i, j, merit
+    cdef int n, i, j, merit, spare = SPARE_QUANTITIES if s.known.settings.quantities else 0
     cdef Quantity* p
     cdef Quantity* q
-    for i in range(min(s.a.quantity_count, s.a.size)):
-        for j in range(min(s.b.quantity_count, s.b.size)):
+    for i in range(min(s.a.quantity_count, s.a.size + spare)):
+        for j in range(min(s.b.quantity_count, s.b.size + spare)):
             p, q = &s.a.quantities[i], &s.b.quantities[j]
             if s.a.words[p.head].reported or s.b.words[q.head].reported:
                 continue
@@ -142,7 +159,7 @@ cdef inline void align_quantities(Comparison* s, bint equal) noexcept nogil:
                     else (p.dimension == c.CALENDAR) == (q.dimension == c.CALENDAR)
                 ):
                     propose(s, merit + REAL_NUMBERS * (not (p.weak or q.weak)), 0, i, j)
-    qsort(s.candidates, s.count, sizeof(uint64_t), descending)
+    sort_candidates(s)
     for n in range(s.count):
         i, j = s.candidates[n] >> I_SHIFT & POSITION_MASK, s.candidates[n] & POSITION_MASK
         p, q = &s.a.quantities[i], &s.b.quantities[j]

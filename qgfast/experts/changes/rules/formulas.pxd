@@ -115,8 +115,11 @@ cdef inline void list_formulas(const Reading* r, Formulas* out) noexcept nogil:
     cdef Formula f, longer
     out.count = 0
     while i <= r.size:
-        if is_alphanumeric(initial(r, i)) and (
-            is_operator(r, i + 1) or (not r.words[i].literal and holds_sign(&r.tokens[i]))
+        if r.words[i].plain and r.words[i + 1].plain and r.tokens[i].size > 1:
+            pass
+        elif is_alphanumeric(initial(r, i)) and (
+            is_operator(r, i + 1)
+            or (not (r.words[i].literal or r.words[i].plain) and holds_sign(&r.tokens[i]))
         ):
             f = Formula(Extent(i, i), 0, 0, 0, 0, False, False, False, False)
             following = i

@@ -21,6 +21,14 @@ cdef inline bint is_alphanumeric(uint8_t letter) noexcept nogil:
     return is_letter(letter) or is_digit(letter)
 
 
+cdef inline bint is_plain(const Token* token) noexcept nogil:
+    cdef int at
+    for at in range(token.size):
+        if not is_letter(token.letters[at]):
+            return False
+    return token.size > 0
+
+
 cdef inline bint is_flag(const Token* token) noexcept nogil:
     cdef int at = 0
     if not skip(token, &at, "-"):
@@ -150,4 +158,9 @@ cdef inline int read_literal(Reading* r, int i) noexcept nogil:
 cdef inline void read_literals(Reading* r) noexcept nogil:
     cdef int i = 1
     while i <= r.size:
-        i = (i if r.words[i].absorbed else read_literal(r, i)) + 1
+        r.words[i].plain = is_plain(&r.tokens[i])
+        if not r.words[i].absorbed and (
+            not r.words[i].plain or r.tokens[i].capitals or initial(r, i + 1) in b"/#"
+        ):
+            i = read_literal(r, i)
+        i += 1

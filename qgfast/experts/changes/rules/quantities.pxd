@@ -274,7 +274,9 @@ cdef inline void read_quantities(Reading* r, const Reading* other) noexcept nogi
         found, last = r.quantity_count, i
         if not (r.words[i].absorbed or r.words[i].literal):
             last = read_spoken_time(r, i) if typed else 0
-            last = last or read_digits(r, i, split_dates) or read_spelt(r, i)
+            if not (last or r.words[i].plain):
+                last = read_digits(r, i, split_dates)
+            last = last or read_spelt(r, i)
         if found == r.quantity_count:
             if r.words[i].part == c.NUMERAL:
                 r.words[i].part = c.NAME    # "A320" and "x86" are often tagged as numbers

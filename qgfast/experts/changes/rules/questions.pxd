@@ -57,6 +57,8 @@ cdef inline Question question_in(const Reading* r, Extent sentence) noexcept nog
     for i in range(sentence.first, sentence.last + 1):
         word = &r.words[i]
         inquiry = r.words[i - 1].polite == c.INQUIRY
+        if not (opening or inquiry or word.part == c.PUNCTUATION):
+            continue
         requested |= word.polite == c.REQUEST
         if word.part == c.PUNCTUATION:
             opening = not word.flags & c.HYPHEN and word.polite != c.HOW_TO

@@ -49,6 +49,7 @@ cdef struct Word:
     bint explained          # accounted for by a finding, or by an equivalent on the other side
     uint8_t reported        # a finding covers it, so no later rule need
     uint8_t polite          # part of a frame that only sets the tone
+    uint8_t plain           # known to hold nothing but letters
     uint8_t insisted        # a literal that the other text cannot do without
 
 
@@ -121,6 +122,8 @@ cdef inline bint is_mark(const Reading* r, int i, uint8_t mark) noexcept nogil:
 
 cdef inline bint ends_sentence(const Reading* r, int i) noexcept nogil:
     """Tell whether a position holds a full stop or its like, or lies outside the text."""
+    if r.words[i].plain:
+        return False
     return not 0 < i <= r.size or (
         initial(r, i) in b".?!;" and r.tokens[i].letters[r.tokens[i].size - 1] in b".?!;"
     )

@@ -1,0 +1,56 @@
+"""Run the rules with today's word lists, whichever the shipped model has."""
+
+from functools import cache
+
+import numpy as np
+
+from qgfast.annotate.builtin.annotator import BuiltinAnnotator
+from qgfast.annotate.cleaning.annotator import CleaningAnnotator
+from qgfast.annotate.cleaning.cleaner import Cleaner
+from qgfast.batches.inputs import Side
+from qgfast.batches.paired import Paired
+from qgfast.experts.changes.expert import Changes, Cues
+from qgfast.experts.changes.word_lists.cues import compile_cues
+from qgfast.experts.grammar.base import BaseGrammar
+from qgfast.experts.protocol import Block
+from qgfast.lexicon.lexicon import Lexicon
+
+
+@cache
+def expert():
+    return Changes.untrained(Cues(compile_cues()), BaseGrammar.shipped())
+
+
+@cache
+def _annotator():
+    return CleaningAnnotator(BuiltinAnnotator.shipped(), Cleaner.current())
+
+
+def block_of(left, right):
+    """Make a block of one pair, given as texts or as trees."""
+    left, right = (_annotator().annotate([t]) if isinstance(t, str) else t for t in (left, right))
+    rows = np.arange(1)
+    sides = Side(left, rows), Side(right, rows)
+    paired = Paired(*sides, rows, Lexicon.shipped(), BaseGrammar.shipped())
+    (block,) = paired.map(lambda rows, pairs: Block(paired, rows, pairs))
+    return block
+
+
+def findings(left, right, changes=None):
+    (found,) = (changes or expert()).findings(block_of(left, right))
+    return found
+
+
+def kinds(left, right, changes=None):
+    return [finding.kind for finding in findings(left, right, changes)]
+
+
+def vetoes(left, right, changes=None):
+    return (changes or expert()).vetoes(block_of(left, right))[0].tolist()
+
+
+def variants(template):
+    """Turn "a {b | c} d" into "a b d" and "a c d"."""
+    before, _, rest = template.partition("{")
+    choices, _, after = rest.partition("}")
+    return [before + choice + after for choice in choices.split(" | ")]
