@@ -49,6 +49,8 @@ class Collection:
 
     def side(self, positions: np.ndarray) -> Side:
         """Gather texts for scoring, each once however often it is named."""
+        if len(self.pieces) == 1 and len(self) <= len(positions):  # such as one query
+            return Side(self.pieces[0], positions)
         distinct, rows = np.unique(positions, return_inverse=True)
         runs = np.split(distinct, np.searchsorted(distinct, self._starts[1:-1]))
         parts = zip(self.pieces, runs, self._starts, strict=False)

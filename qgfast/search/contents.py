@@ -42,7 +42,7 @@ class Contents:
     neighbours: Neighbours
     columns: Columns = Columns((), Strings.of([]))
     candidates: int = 10  # the fewest texts that are scored for a query
-    budget: int = 4 * BUDGET  # the most vectors that are read for a query
+    budget: int = 2 * BUDGET  # the most vectors that are read for a query
 
     def search(self, batch: Any, fewest: int, effort: Effort) -> Hits:
         """Score each query against at least its `fewest` nearest texts."""
