@@ -13,6 +13,7 @@ from itertools import count, islice
 import pytest
 
 import qgfast
+from qgfast.cli.main import main
 
 SMALL, LARGE = map(int, os.environ.get("QGFAST_JOB_ROWS", "100000,1000000").split(","))
 CANDIDATES = 10
@@ -105,3 +106,19 @@ def test_cold_start(mrpc, tmp_path, benchmark, report):
     options = {"check": True, "capture_output": True}
     benchmark.pedantic(subprocess.run, [job], options, rounds=5, warmup_rounds=1)
     report("score, 10 rows, cold start", f"{benchmark.stats['median']:.2f} s")
+
+
+@pytest.mark.parametrize("order", ["scattered", "adjacent"])
+def test_serial_share_of_rank(order, mrpc, tmp_path, report):
+    """The command's own thread reads, groups and writes. Its share limits what cores can gain."""
+    pairs = list(islice(scattered_pairs(mrpc, SMALL), SMALL))
+    path = write(tmp_path / "in.tsv", sorted(pairs) if order == "adjacent" else pairs, SMALL)
+    del pairs
+    qgfast.load().score("It rained.", "Rain fell.")
+    own, whole = time.thread_time(), time.process_time()
+    assert main(["rank", str(path), "-o", str(tmp_path / "out.tsv"), "-j", "2"]) == 0
+    own, whole = time.thread_time() - own, time.process_time() - whole
+    report(
+        f"rank, {SMALL:,} {order} rows, CPU time in the command's thread",
+        f"{own / whole:.1%}, {1e6 * own / SMALL:.1f} of {1e6 * whole / SMALL:.0f} µs a row",
+    )

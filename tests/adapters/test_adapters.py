@@ -102,3 +102,43 @@ def test_cross_encoder_names_mistakes():
 def test_the_cross_encoder_does_not_load_scikit_learn():
     script = "import sys; from qgfast.adapters import CrossEncoder; print('sklearn' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("not_equivalent", "equivalent"),
+        ("not_duplicate", "duplicate"),
+        ("unique", "Duplicate"),
+        ("no match", "match"),
+        ("changed", "unchanged"),
+        (-1, 1),
+    ],
+)
+def test_labels_mean_what_they_say(names, model):
+    y = np.array(names)[LABELS]
+    classifier = ParaphraseClassifier(method="frozen").fit(PAIRS, y)
+    column = classifier.classes_.tolist().index(names[1])
+    scores = model.score(LEFT[:4], RIGHT[:4])
+    np.testing.assert_array_equal(classifier.predict_proba(PAIRS[:4])[:, column], scores)
+    assert classifier.predict(PAIRS[:4]).tolist() == [names[int(s >= 0.5)] for s in scores]
+
+
+def test_scikit_learn_s_conventions():
+    pandas = pytest.importorskip("pandas")
+    own = np.random.default_rng(0).normal(LABELS, size=(2, len(LABELS)))
+    frame = pandas.DataFrame({"a": LEFT, "b": RIGHT, "x": own[0], "y": own[1]})
+    classifier = ParaphraseClassifier(n_jobs=-2, random_state=None).fit(frame, LABELS)
+    assert classifier.feature_names_in_.tolist() == ["a", "b", "x", "y"]
+    with pytest.raises(ValueError, match="feature names should match"):
+        classifier.predict(frame[["a", "b", "y", "x"]])
+    trained = ParaphraseClassifier(method="train", recipe="das-smith", random_state=None)
+    assert trained.fit(PAIRS, LABELS).score(PAIRS, LABELS) > 0.9
+
+
+def test_both_adapters_take_the_model_s_options(tmp_path):
+    (tmp_path / "terms.txt").write_text("banker\n")
+    options = {"careful": True, "clean": False, "terms": tmp_path / "terms.txt"}
+    expected = qgfast.load(careful=True, clean=False).with_terms(protected=["banker"]).signature
+    classifier = clone(ParaphraseClassifier(method="frozen", **options)).fit(PAIRS, LABELS)
+    assert classifier.model_.signature == CrossEncoder(**options).model.signature == expected

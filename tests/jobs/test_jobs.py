@@ -16,12 +16,15 @@ import pyarrow.parquet as pq
 import pytest
 
 import qgfast
-from qgfast.cli.main import main
 from qgfast.jobs import spool
+from qgfast.jobs.batches import Size
 from qgfast.jobs.scorer import Scorer
 from qgfast.phrases.model import PhraseModel
 
 COMMAND = [sys.executable, "-m", "qgfast"]
+SMALL_SPOOL = {
+    "LARGE": Size(300, 10**6), "_WINDOW": Size(100, 10**6), "_PIECE_ROWS": 400, "_BUCKET_RUNS": 50,
+}  # fmt: skip
 PEOPLE = ["The bank", "A judge", "My neighbour", "The firm", "Her brother"]
 DEEDS = ["sued", "paid", "thanked", "did not call", "visited"]
 
@@ -52,17 +55,6 @@ def parse(text, delimiter="\t"):
 
 def scores_of(model, rows, **options):
     return model.score([r["source"] for r in rows], [r["candidate"] for r in rows], **options)
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        status = main(list(map(str, arguments))) or 0
-        return status, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture
@@ -102,10 +94,11 @@ def test_bad_rows_keep_their_place(run, model, tmp_path):
 
 
 @pytest.mark.parametrize("top_k", [None, 2])
-@pytest.mark.parametrize("sources", [2, 30])  # groups that span many batches, and ones within one
+@pytest.mark.parametrize("sources", [2, 4, 30])  # groups that span batches, some that do, none
 def test_rank_gathers_scattered_sources(sources, top_k, run, model, tmp_path, monkeypatch):
-    monkeypatch.setattr(spool, "_PIECE_ROWS", 400)
-    rows = make_rows(2500, sources=sources)
+    for name, value in SMALL_SPOOL.items():
+        monkeypatch.setattr(spool, name, value)
+    rows = make_rows(1200, sources=sources)
     _, out, _ = run("rank", write_tsv(tmp_path / "in.tsv", rows), *["--top-k", 2] * bool(top_k))
     groups = {}
     for row in rows:
