@@ -3,11 +3,13 @@
 from typing import Any
 
 from qgfast.errors import InputError
-from qgfast.jobs.batches import BATCH
 from qgfast.jobs.journal import Progress
 from qgfast.jobs.layout import RowLayout
 from qgfast.jobs.running import Job, started
 from qgfast.tables.table import Report
+
+# Finding a row's changes costs several times what its score does, so a plain run takes a sample.
+_EXAMINED = 250
 
 
 def score(job: Job, report: Report) -> tuple[Progress, dict[str, Any]]:
@@ -18,8 +20,7 @@ def score(job: Job, report: Report) -> tuple[Progress, dict[str, Any]]:
         layout = RowLayout(run.inputs, run.scorer.columns, job.writing, report)
         progress, model = run.output.progress, run.scorer.model
         parts = run.output.begin(layout.encoder.header())
-        # Finding the changes costs several times what a score does.
-        examined = None if job.count_changes else 0 if job.entails else BATCH.rows
+        examined = None if job.count_changes else 0 if job.entails else _EXAMINED
         pieces = run.inputs.pieces(portable=job.engine == "ray")
         run.score(pieces, layout, run.output.write, examined=examined, parts=parts)
         run.finish()

@@ -4,6 +4,7 @@ Each input file is spread on its own, on any worker: its rows are pickled in run
 source, with a small entry for each run. Only the entries are sorted, a bucket at a time.
 """
 
+import mmap
 import pickle
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +21,7 @@ from qgfast.tables.values import cell_text
 from qgfast.trees.text import normalise_spacing
 
 LARGE = Size(STRETCH * BATCH.rows, STRETCH * BATCH.characters)  # a group beyond one batch
-_WINDOW = Size(4000, 1_000_000)  # rows that are gathered into runs at a time
+_WINDOW = Size(2000, 1_000_000)  # rows that are gathered into runs at a time
 _RUN_ROWS = 250
 _PIECE_ROWS = 64_000
 _BUCKET_RUNS = 1 << 16
@@ -79,20 +80,20 @@ def _key(value: str | tuple[str]) -> bytes:
 
 
 def _write(window: dict[bytes, list[tuple[Any, ...]]], rows: Any, runs: Any) -> None:
-    chosen = [
-        (key, members[start : start + _RUN_ROWS])
-        for key, members in window.items()
-        for start in range(0, len(members), _RUN_ROWS)
-    ]
-    data = [pickle.dumps(run) for _, run in chosen]
+    keys, chosen = list(window), list(window.values())
+    for key, members in window.items():
+        while len(members) > _RUN_ROWS:
+            keys.append(key)
+            chosen.append(members[-_RUN_ROWS:])
+            del members[-_RUN_ROWS:]
+    data = list(map(pickle.dumps, chosen))
     entries = np.zeros(len(chosen), _RUN)
-    keys = np.frombuffer(b"".join([key for key, _ in chosen]), np.int64)
-    entries["high"], entries["low"] = keys[::2], keys[1::2]
-    entries["number"] = [run[0][0] for _, run in chosen]
-    entries["length"] = list(map(len, data))
+    entries["high"], entries["low"] = np.frombuffer(b"".join(keys), np.int64).reshape(-1, 2).T
+    entries["number"] = [run[0][0] for run in chosen]
+    entries["length"], entries["rows"] = list(map(len, data)), list(map(len, chosen))
     entries["offset"] = rows.tell() + np.cumsum(entries["length"]) - entries["length"]
-    entries["rows"] = [len(run) for _, run in chosen]
-    entries["size"] = [sum([row[3] for row in run]) for _, run in chosen]
+    sizes = np.cumsum([row[3] for run in chosen for row in run], dtype=np.int64)
+    entries["size"] = np.diff(sizes[np.cumsum(entries["rows"]) - 1], prepend=0)
     rows.write(b"".join(data))
     runs.write(entries.tobytes())
 
@@ -203,8 +204,12 @@ def _load(folder: Path, entries: np.ndarray) -> list[tuple[int, int, bytes]]:
     fields = entries[["offset", "length", "group", "base"]]
     for file in np.unique(entries["file"]).tolist():
         own = np.flatnonzero(entries["file"] == file)
-        with (folder / f"{file}.rows").open("rb", buffering=0) as rows:
-            for index, (offset, length, *place) in zip(own.tolist(), fields[own].tolist()):  # noqa: B905
-                rows.seek(offset)
-                runs[index] = (*place, rows.read(length))
+        # A read for each run would give up the GIL, and wait for it, thousands of times a batch.
+        with (
+            (folder / f"{file}.rows").open("rb") as opened,
+            mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ) as rows,
+        ):
+            places = zip(own.tolist(), fields[own].tolist(), strict=True)
+            for index, (offset, length, group, base) in places:
+                runs[index] = group, base, rows[offset : offset + length]
     return runs

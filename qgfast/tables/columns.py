@@ -93,7 +93,8 @@ def choose_texts(table: Table, options: ReadOptions) -> tuple[str, str]:
     texts = text_columns(table)
     if left is not None or right is not None:
         named = [a if right else b for a, b in pairs if a == left or b == right]
-        others = named or [column for column in texts if column not in (left, right)]
+        others = [column for column in texts if column not in (left, right)]
+        others = named or (candidates if left else sources)(others) or others
         pairs = [(left or other, right or other) for other in others]
     elif len(pairs) > 1:
         pairs = [pair for pair in pairs if set(pair) <= set(texts)] or pairs

@@ -190,6 +190,12 @@ def _restored(column: Any, field: Any, categories: list[str] | None) -> Any:
     pa = arrow()
     try:
         if not pa.types.is_dictionary(field.type):
+            if column.type != field.type and pa.types.is_nested(field.type):
+                # Under a null struct pyarrow leaves "", which is no time. Parquet makes it null.
+                pa.parquet.write_table(
+                    pa.table({"nested": column}), copy := pa.BufferOutputStream()
+                )
+                column = pa.parquet.ParquetFile(copy.getvalue()).read(use_threads=False)[0]
             return column if column.type == field.type else column.cast(field.type)
         values = column.cast(field.type.value_type)
         first = pa.array(categories or [], values.type)

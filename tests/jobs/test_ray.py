@@ -111,7 +111,7 @@ def test_a_killed_worker_loses_and_doubles_no_row(folder, tmp_path):
 
 
 def test_rank_on_a_running_cluster(folder, tmp_path):
-    out = tmp_path / "out.parquet"
+    out = f"{tmp_path}/out/"
     ray = [sys.executable, "-m", "ray.scripts.scripts"]
     token = [*ray, "get-auth-token", "--generate"]  # recent releases start no cluster without one
     head = [*ray, "start", "--head", "--num-cpus=2"]
@@ -122,4 +122,9 @@ def test_rank_on_a_running_cluster(folder, tmp_path):
     )
     with isolated(["sh", "-c", script]) as (job, _):
         assert job.wait(PATIENCE) == 3
-    assert out.read_bytes() == single_process("rank", folder, out)
+    assert main(["rank", str(folder), "-o", f"{tmp_path}/single/", "-j", "1"]) == 3
+    parts, expected = (
+        {part.name: part.read_bytes() for part in (tmp_path / name).iterdir()}
+        for name in ("out", "single")
+    )
+    assert len(parts) > 1 and parts == expected

@@ -19,7 +19,7 @@ ROWS = make_rows(40) + [{"id": "x"} | SAME] * 20
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch, tmp_path):
     monkeypatch.setattr(running, "BATCH", Size(10, 10**6))
-    monkeypatch.setattr(scoring, "BATCH", Size(15, 10**6))
+    monkeypatch.setattr(scoring, "_EXAMINED", 15)
     write_tsv(tmp_path / "in.tsv", [*ROWS, {"id": "bad"} | SAME | {"candidate": ""}])
 
 

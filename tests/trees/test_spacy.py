@@ -38,7 +38,7 @@ def test_a_pipeline_forgets_the_words_of_a_job(nlp, monkeypatch):
         texts = [f"The {letter}{c}ork{c}s were {letter}{c}unning." for c in "bdfg"]
         trees = annotator.annotate(texts)
         sizes.append(
-            (len(nlp.vocab), len(nlp.vocab.strings), len(nlp.get_pipe("lemmatizer").cache))
+            (len(list(nlp.vocab)), len(nlp.vocab.strings), len(nlp.get_pipe("lemmatizer").cache))
         )
     assert sizes[1] == sizes[2]
     assert list(trees) == list(Trees.from_docs(nlp.pipe(texts)))
