@@ -25,7 +25,7 @@ def add_input(parser: ArgumentParser, *, labels: bool = True) -> None:
     add("--source", metavar="FILE", help="the source texts, when FILE holds only candidates")
     add("--key", metavar="COLUMN", help="the column that joins FILE to a table of sources")
     add("--per-source", type=int, metavar="N", help="FILE has N lines for each line of --source")
-    add("--sheet", metavar="NAME", help="of a workbook (default: the first that has cells)")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first that fits)")
     add("--input-format", choices=INPUT_FORMATS)
     add("--delimiter", type=_character, metavar="CHAR", help="such as ';' or tab")
     add("--quoting", choices=QUOTINGS, help="none: quotes are ordinary characters")

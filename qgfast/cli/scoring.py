@@ -71,14 +71,13 @@ def _score(args: Namespace) -> int:
     if args.summary is not None:
         _check_summary(args)
     progress, summary = score(job, say)
-    status = _summarise(progress)
     for line in as_lines(summary):
         say(line)
     if args.summary == "-":
         print(json.dumps(summary))
     elif args.summary is not None:
         Path(args.summary).write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-    return status
+    return _summarise(progress)
 
 
 def _check_summary(args: Namespace) -> None:

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import IO, Any
 
 from qgfast.errors import Error, InputError
-from qgfast.tables.columns import listed
-from qgfast.tables.headers import find_layout, name_cells
+from qgfast.tables.columns import listed, names_texts
+from qgfast.tables.headers import MOST_TITLE_ROWS, find_layout, name_cells
 from qgfast.tables.records import RawRow
 from qgfast.tables.table import Doubt, ReadOptions, Report, Table, peek
 
@@ -17,11 +17,13 @@ _SHARED_BYTES = 256 << 20  # sheets are streamed, but their shared strings and s
 
 
 def read_workbook(file: IO[bytes], name: str, options: ReadOptions, report: Report) -> Table:
-    """Read the chosen sheet, or the first visible one that has cells. All cells become text."""
+    """Read the chosen sheet, or the first visible one with a known header, else with any cells."""
     book = _open(file, name)
     if options.sheet is None:
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        sheets = [sheet for sheet in visible if next(_records(sheet, name, 0), None)]
+        tops = {sheet: list(islice(_records(sheet, name, 0), MOST_TITLE_ROWS)) for sheet in visible}
+        sheets = [sheet for sheet in visible if tops[sheet]]
+        sheets.sort(key=lambda s: not any(names_texts(row.cells, options) for row in tops[s]))
     else:
         sheets = [sheet for sheet in book.worksheets if sheet.title == options.sheet]
         if not sheets:

@@ -62,7 +62,7 @@ def test_deep_nesting_spoils_one_row(tmp_path):
 
 def test_workbooks(tmp_path):
     book = openpyxl.Workbook()
-    sheet, other = book.create_sheet("Pairs"), book.create_sheet("More")
+    other, sheet = book.create_sheet("More"), book.create_sheet("Pairs")
     for row in ["Rewrites"], [], [None, "id", "source", "candidate", "label", "day"]:
         sheet.append(row)
     sheet.append([None, "007", *ROWS[0], True, datetime.date(2020, 1, 2)])
