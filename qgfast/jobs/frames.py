@@ -9,6 +9,15 @@ from qgfast.errors import InputError, InputTypeError
 from qgfast.tables.columns import listed
 
 
+class _Texts(list[str | None]):
+    """A list that Arrow takes for strings even when all its items are None."""
+
+    def __arrow_array__(self, type: Any = None) -> Any:
+        import pyarrow as pa
+
+        return pa.array(list(self), type or pa.string())
+
+
 def column_of(batch: Any, name: str) -> list[Any]:
     if not isinstance(batch, Mapping) and not hasattr(batch, "columns"):
         raise InputTypeError(
@@ -36,10 +45,7 @@ def column_of(batch: Any, name: str) -> list[Any]:
 def with_columns(batch: Any, added: dict[str, np.ndarray]) -> Any:
     """Return the same kind of batch. Text columns are typed even if all their cells are missing."""
     if _library(batch) == "datasets":  # which fixes each column's type from the first batch
-        import pandas as pd
-
-        texts = {n: pd.Series(v, dtype="string") for n, v in added.items() if v.dtype == object}
-        return {**batch, **added, **texts}
+        return {**batch, **added, **{n: _Texts(v) for n, v in added.items() if v.dtype == object}}
     if isinstance(batch, Mapping):
         return {**batch, **added}
     if _library(batch) == "polars":
