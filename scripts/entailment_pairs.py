@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from qgfast.trees.lines import read_lines
 
 UNKNOWN = -1.0
-FURTHER = sorted(Path(__file__).parents[1].glob("data/rewrites/*.jsonl"))
+_FURTHER = sorted(Path(__file__).parents[1].glob("data/rewrites/*.jsonl"))
 
 
 class Example(NamedTuple):
@@ -68,6 +68,12 @@ def rewrites(path: Path, split: str) -> dict[str, list[Example]]:
                 example = Example(group[field], edit["text"], *labels, edit["kind"], original)
                 pools["light" if field == edit["of"] else "crossed"].append(example)
     return pools
+
+
+def further_rewrites() -> dict[str, list[Example]]:
+    """Return the pools of the rewrites that only this repository has. All are for training."""
+    found = [rewrites(path, "train") for path in _FURTHER]
+    return {name: [e for pools in found for e in pools[name]] for name in found[0]}
 
 
 def paws(data: Path, split: str) -> list[Example]:

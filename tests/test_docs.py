@@ -46,5 +46,8 @@ def test_links_lead_somewhere(page):
 
 def test_the_public_names_are_the_documented_ones():
     reference = (ROOT / "docs/api.md").read_text("utf-8")
-    methods = [name for name in vars(qgfast.Model) if not name.startswith("_")]
-    assert [name for name in [*qgfast.__all__, *methods] if name not in reference] == []
+    model_table = reference.partition("## Model\n")[2].partition("\n## ")[0]
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", model_table, re.MULTILINE))
+    members = {name for name in vars(qgfast.Model) if not name.startswith("_")}
+    assert set(re.findall(r"`(\w+)[(`]", first_cells)) == members
+    assert set(qgfast.__all__) - set(re.findall(r"`(?:qgfast\.)?(\w+)[(`]", reference)) == set()

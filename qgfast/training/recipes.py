@@ -19,7 +19,8 @@ from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.grammar.parameters import Layout
 from qgfast.experts.overlap.expert import Overlap
 from qgfast.experts.product import linear, logistic
-from qgfast.experts.protocol import Expert
+from qgfast.experts.protocol import SAME, Block, Expert
+from qgfast.experts.semantic.expert import Semantic
 from qgfast.model.honesty import figures
 from qgfast.model.loading import load
 from qgfast.model.parts import Parts
@@ -45,7 +46,6 @@ class Plan:
     announce: Callable[[str], None]
     cleaner: Cleaner | None = None
     most_steps: int = fitting.MOST_STEPS
-    monotone: bool = False
 
 
 @dataclass(frozen=True)
@@ -124,18 +124,26 @@ def default(plan: Plan) -> Parts:
         if len(set(rest.labels)) < 2:
             raise InputError("the pairs of one label are too few or too linked; add more of them")
         experts = apart.refitted(rest)
-        forest = fit_forest(features[~held], rest.labels, rest.weights, plan.seed, plan.monotone)
+        forest = fit_forest(
+            features[~held], rest.labels, rest.weights, plan.seed, False, final.n_jobs
+        )
         log_odds[held, 0] = fold.gather(experts.grammar.tempered().tempered_log_odds)
         log_odds[held, 1] = fold.overlap @ experts.overlap
         log_odds[held, 2] = forest.log_odds(features[held])
+    english = plan.layout.base.scheme == ENGLISH_SPACY
+    if english:  # the network is used as it is shipped, so every pair is out of its sample
+        semantic, paired = Semantic.shipped(changes, plan.layout.base), final.paired
+        found = paired.map(lambda *of: semantic.columns(Block(paired, *of))[:, SAME], final.n_jobs)
+        log_odds = np.column_stack([log_odds, np.concatenate(list(found))])
     count = log_odds.shape[1]
     weights = fit_logistic(log_odds, final.labels, 1, final.weights, 1 / count, positive=count)
     plan.announce("refitting on all pairs")
     apart = apart.refitted(final)
     changes = changes.with_forest(
-        fit_forest(features, final.labels, final.weights, plan.seed, plan.monotone)
+        fit_forest(features, final.labels, final.weights, plan.seed, False, final.n_jobs)
     )
     trained: tuple[Expert, ...] = apart.grammar.tempered(), Overlap.of(apart.overlap), changes
+    trained += (Semantic.shipped(changes, plan.layout.base),) if english else ()
     held_out = _held_out(final, linear(log_odds, weights))
     training = {"recipe": "default", "held_out": held_out, **apart.choices}
     return Parts(

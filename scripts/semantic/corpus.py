@@ -176,10 +176,9 @@ def soft_pools(work: Path, split: str | None = None) -> Pools:
 
 def training_pools(data: Path, work: Path) -> Pools:
     """Return every pool, with a share of the texts typed carelessly."""
-    further = [entailment_pairs.rewrites(path, "train") for path in entailment_pairs.FURTHER]
     pools = entailment_pairs.pools(data) | read(work / "made.json.gz") | soft_pools(work, "train")
-    for name in ("faithful", "light", "crossed"):
-        pools[name] += [example for found in further for example in found[name]]
+    for name, pool in entailment_pairs.further_rewrites().items():
+        pools[name] += pool
     chance = random.Random(0)
     pools["snli"] = pools["snli"][::2]
 

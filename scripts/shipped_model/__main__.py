@@ -4,29 +4,23 @@ from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-import qgfast
 from qgfast import storage
 from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.overlap.expert import Overlap
 from qgfast.lexicon.wordnet import WordNet
 from qgfast.storage import Record
 from qgfast.storage.shelf import Shelf
-from qgfast.training.recipes import PaperExperts
+from qgfast.training.recipes import PaperExperts, Plan
+from scripts.entailment_pairs import paws, rewrites
+from scripts.semantic.corpus import read
 from scripts.shipped_model import cascade, mixes, product
-from scripts.shipped_model.fixed import Fixed
-from scripts.shipped_model.pools import make_pools
 from scripts.shipped_model.word_lists import build_cues
 
 MODEL = storage.SHIPPED / "model.qg"
+_EDITED, _POLITE = 1500, 600
 
 
-def paper_experts(data: Path, wordnet: str) -> tuple[Grammar, Overlap]:
-    paws = qgfast.read_pairs(data / "paws/wiki-test.tsv")
-    pools = make_pools(data, WordNet(wordnet), mixes.POOL_SIZE)
-    pairs = list(zip(paws.left, paws.right, strict=True))
-    plan = mixes.plan(pools, pairs, np.asarray(paws.labels))
+def paper_experts(plan: Plan) -> tuple[Grammar, Overlap]:
     fitted = PaperExperts.search(plan).refitted(plan.final)
     return fitted.grammar.tempered(), Overlap.of(fitted.overlap)
 
@@ -39,15 +33,31 @@ def kept_experts(record: Record) -> tuple[Grammar, Overlap]:
     )
 
 
+def build_model(data: Path, wordnet: str, work: Path, refit_grammar: bool) -> None:
+    pools, made = product.graded_pools(data, wordnet, work), read(work / "made.json.gz")
+    edited = rewrites(data / "rewrites/edited.jsonl.gz", "train")["light"]
+    others = mixes.graded(pools) + edited[:_EDITED] + made["polite"][:_POLITE]
+    examples, weights = mixes.weighted(paws(data, "train"), others)
+    if refit_grammar:
+        paper = paper_experts(mixes.plan(examples, weights))
+    else:
+        paper = storage.load(MODEL, {"model": kept_experts})
+    parts = product.assembled(paper, examples, weights)
+    held = product.development(data, work)
+    parts = replace(parts, weights=product.weights(parts, held), passages=True)
+    storage.save(MODEL, "model", parts.to_record(beside_shipped=True))
+    print("weights of the experts, and bias:", parts.weights.round(3))
+
+
 def main() -> None:
     parser = ArgumentParser(prog="python -m scripts.shipped_model", description=__doc__)
     parser.add_argument("step", choices=["cues", "model", "cascade"])
     parser.add_argument("data", type=Path, help="the folder of public data sets")
-    parser.add_argument("--wordnet", help="WordNet 3.0's dict folder, for cues and --grammar")
+    parser.add_argument("--wordnet", help="WordNet 3.0's dict folder")
     parser.add_argument("--work", type=Path, help="the semantic network's folder of pairs")
     parser.add_argument("--grammar", action="store_true", help="refit grammar and overlap too")
     args = parser.parse_args()
-    if not args.wordnet and (args.step == "cues" or args.grammar):
+    if not args.wordnet and args.step != "cascade":
         parser.error("this needs --wordnet")
     if not args.work and args.step != "cues":
         parser.error("this needs --work")
@@ -56,18 +66,7 @@ def main() -> None:
     elif args.step == "cascade":
         cascade.fit(args.data, args.work)
     else:
-        if args.grammar:
-            paper = paper_experts(args.data, args.wordnet)
-        else:
-            paper = storage.load(MODEL, {"model": kept_experts})
-        parts = product.assembled(paper, Fixed.shipped(), args.data, args.work)
-        parts = replace(parts, weights=product.weights(parts, args.data, args.work), passages=True)
-        storage.save(MODEL, "model", parts.to_record(beside_shipped=True))
-        print(
-            dict(
-                zip([*(e.kind for e in parts.experts), "bias"], parts.weights.tolist(), strict=True)
-            )
-        )
+        build_model(args.data, args.wordnet, args.work, args.grammar)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The pairs that grammar and overlap are fitted on, and how far to trust their labels."""
+"""The pairs that grammar, overlap and the forest are fitted on, with their graded labels."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ import numpy as np
 from qgfast.training.fitting import Examples
 from qgfast.training.plans import make_plan
 from qgfast.training.recipes import Plan
-from scripts.shipped_model.corpora import Pair
+from scripts.entailment_pairs import Example
 from scripts.shipped_model.pools import Pool
 
 POOL_SIZE = 10_000
@@ -25,18 +25,23 @@ _PENALTY, _STEPS = 6, 25
 _PAWS_WEIGHT = 2
 
 
-def plan(pools: Mapping[str, Pool], paws: list[Pair], paws_labels: np.ndarray) -> Plan:
-    """A label that no rater gave becomes a probability, which falls as words change."""
-    pairs, hard, soft = list(paws), paws_labels.tolist(), paws_labels.tolist()
+def graded(pools: Mapping[str, Pool]) -> list[Example]:
+    """Give each pair a probability, which falls as words change."""
+    examples = []
     for name, size in _SIZES.items():
-        label, chosen = pools[name].label, pools[name].pairs[:size]
-        pairs += chosen
-        hard += [label] * len(chosen)
-        soft += [_graded(label, *pair) for pair in chosen]
-    labels, weights = np.array(soft, float), np.ones(len(soft))
-    weights[: len(paws)] = _PAWS_WEIGHT
-    left, right = zip(*pairs, strict=True)
-    made = make_plan(left, right, hard, penalty=_PENALTY, n_jobs=-1, progress=True)
+        label, pairs = pools[name]
+        examples += [Example(a, b, *[_graded(label, a, b)] * 2) for a, b in pairs[:size]]
+    return examples
+
+
+def weighted(paws: list[Example], others: list[Example]) -> tuple[list[Example], np.ndarray]:
+    return paws + others, np.repeat([_PAWS_WEIGHT, 1.0], [len(paws), len(others)])
+
+
+def plan(examples: list[Example], weights: np.ndarray) -> Plan:
+    left, right, labels = (np.array([e[field] for e in examples], object) for field in range(3))
+    labels = labels.astype(float)
+    made = make_plan(left, right, labels > 0.5, penalty=_PENALTY, clean=True, n_jobs=-1)
 
     def regraded(examples: Examples) -> Examples:
         rows = examples.paired.rows

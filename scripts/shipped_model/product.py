@@ -1,6 +1,6 @@
-"""Fit the shipped forest, and then the product's weights on pairs that no expert has seen."""
+"""Fit the shipped forest, and then the product's scale on pairs that no expert has seen."""
 
-import random
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -15,25 +15,21 @@ from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.overlap.expert import Overlap
 from qgfast.experts.semantic.expert import Semantic
 from qgfast.lexicon.lexicon import Lexicon
+from qgfast.lexicon.wordnet import WordNet
 from qgfast.model.opinions import consult
 from qgfast.model.parts import Parts
 from scripts import entailment_pairs
 from scripts.entailment_pairs import Example
-from scripts.semantic.corpus import Pools, read, soft_pools, training_pools
+from scripts.semantic.corpus import Pools, read, soft_pools
+from scripts.shipped_model import mixes
 from scripts.shipped_model.fixed import Fixed
+from scripts.shipped_model.pools import Pool, make_pools
 
-# The most pairs that the forest takes from a pool.
-_FOREST_SIZES = {
-    "faithful": 9000,
-    "crossed": 5000,
-    "paws": 7000,
-    "edited": 4000,
-    "kept": 4000,
-    "broken": 4000,
-}
-_FOREST_SIZE = 1500
 # How much each kind of development pair counts. Both labels count equally within each.
 SHARES = {"reworded": 0.3, "edited": 0.2, "paws": 0.2, "made": 0.1, "natural": 0.2}
+# Grammar, overlap, changes and semantic. A free fit gives the first two nothing, which costs more
+# on loose paraphrases than it gains on rewrites; this mix was chosen on the tuning halves.
+MIX = np.array([0.08, 0.06, 0.28, 0.62])
 
 
 def paired(examples: Sequence[Example], fixed: Fixed) -> Paired:
@@ -50,14 +46,21 @@ def sameness(examples: Sequence[Example]) -> np.ndarray:
     return np.where((labels == 0).any(axis=1), 0, labels.min(axis=1))
 
 
-def assembled(paper: tuple[Grammar, Overlap], fixed: Fixed, data: Path, work: Path) -> Parts:
-    chance, examples = random.Random(0), []
-    for name, pool in training_pools(data, work).items():
-        if (labels := sameness(pool)).min() >= 0 or name == "lost word":
-            size = min(len(labels), _FOREST_SIZES.get(name, _FOREST_SIZE))
-            examples += chance.sample(pool, size)
-    features, labels = paired(examples, fixed).gather(fixed.changes.features), sameness(examples)
-    changes = fixed.changes.with_forest(fit_forest(features, labels, np.ones(len(labels)), 0, True))
+def graded_pools(data: Path, wordnet: str, work: Path) -> dict[str, Pool]:
+    """Make the pools once, and keep them in the work folder."""
+    path = work / "graded.json"
+    if not path.exists():
+        path.write_text(json.dumps(make_pools(data, WordNet(wordnet), mixes.POOL_SIZE)))
+    return {name: Pool(*pool) for name, pool in json.loads(path.read_text()).items()}
+
+
+def assembled(
+    paper: tuple[Grammar, Overlap], examples: list[Example], weights: np.ndarray
+) -> Parts:
+    """The forest learns graded labels, to rank the loose paraphrases that the network rejects."""
+    fixed = Fixed.shipped()
+    features = paired(examples, fixed).gather(fixed.changes.features)
+    changes = fixed.changes.with_forest(fit_forest(features, sameness(examples), weights, 0, True))
     experts = (*paper, changes, Semantic.shipped(changes, fixed.base))
     annotator, cleaner = fixed.annotator.annotator, fixed.annotator.cleaner
     unfitted, training = np.zeros(len(experts) + 1), {"recipe": "default"}
@@ -87,8 +90,10 @@ def balanced(
     return examples, sameness(examples), np.concatenate(weights) * len(examples)
 
 
-def weights(parts: Parts, data: Path, work: Path) -> np.ndarray:
-    examples, labels, row_weights = balanced(development(data, work), SHARES)
+def weights(parts: Parts, pools: Pools) -> np.ndarray:
+    examples, labels, row_weights = balanced(pools, SHARES)
     opinions = consult(parts, paired(examples, Fixed.shipped()), 1)
     free = ~opinions.vetoes.any(axis=1)
-    return fit_logistic(opinions.values[free], labels[free], 1, row_weights[free], positive=4)
+    mixed = opinions.values[free] @ MIX
+    scale, bias = fit_logistic(mixed[:, None], labels[free], 1, row_weights[free])
+    return np.append(scale * MIX, bias)

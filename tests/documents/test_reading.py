@@ -130,7 +130,7 @@ def test_what_cannot_be_read_gets_a_clear_error(tmp_path, name, data, message):
 
 def test_pdf_without_its_extra_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    with pytest.raises(ImportError, match=r"qgfast\[pdf\]"):
+    with pytest.raises(ImportError, match="pip install pypdfium2"):
         read_document(written(tmp_path, "a.pdf", pdf(["Rent."])))
 
 

@@ -22,7 +22,7 @@ def test_links_carry_offsets_posteriors_configurations_and_relations(model):
     assert "synonym" in links["purchased"].relation and links["purchased"].configuration == "root"
     assert links["ovens"].posterior > 0.9 and links["Two"].relation == "identical+number"
     assert {"4-1", "2-3", "1-6"} <= set(explanation.pharaoh().split())
-    assert list(explanation.experts) == ["grammar", "overlap", "changes"]
+    assert list(explanation.experts) == ["grammar", "overlap", "changes", "semantic"]
 
 
 def test_the_page_draws_links_and_marks_changes(model):

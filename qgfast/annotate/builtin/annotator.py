@@ -47,7 +47,11 @@ class BuiltinAnnotator(Stored):
             plain[row] = clean.text
         tokens = self.tokenizer(plain)
         described = self._words.describe(tokens, self.tokenizer.kinds)
-        attributes, bounds, rows = described.attributes, tokens.bounds, np.arange(len(texts))
+        attributes, bounds, rows = (
+            described.attributes,
+            tokens.bounds,
+            np.arange(len(texts), dtype=np.int64),
+        )
         _syntax.tag(self.tagger, attributes, bounds, rows)
         lemmas = self._words.lemmatise(described)
         heads = np.empty(len(attributes), np.int32)

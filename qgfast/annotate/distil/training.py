@@ -98,7 +98,7 @@ def distil(
     )
     # The parser learns from the tagger's own tags, and within the teacher's sentences.
     network = open_network(tagger, _syntax.TAGGER_PLACES, outcomes)
-    _syntax.tag(network, attributes, bounds, np.arange(len(teacher)))
+    _syntax.tag(network, attributes, bounds, np.arange(len(teacher), dtype=np.int64))
     words.lemmatise(described)
     attributes[:, COLUMN["starts_sentence"]] = gold[:, 2]
     scratch = (tag_count, np.empty(len(gold), np.int32))

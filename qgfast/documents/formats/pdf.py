@@ -57,7 +57,9 @@ def _pages(data: bytes, name: str) -> tuple[list[list[str]], list[int]]:
     try:
         import pypdfium2 as pdfium
     except ImportError:
-        raise MissingPackageError(f"reading {name} needs pip install 'qgfast[pdf]'") from None
+        raise MissingPackageError(
+            f"reading {name} needs pypdfium2; run `pip install pypdfium2`"
+        ) from None
     pages, pictured = [], []
     try:
         with pdfium.PdfDocument(data) as pdf:

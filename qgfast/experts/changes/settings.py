@@ -19,6 +19,7 @@ FLAGS = (
     "strict_spelling",  # no match by a shared start alone
     "strict_copula",  # only a subject and its attribute may trade places around "be"
     "implied_negation",  # "avoid" or "unread" may stand for a "not"
+    "paired_negators",  # a negator is matched with the same word before any other
     "replaced_words",  # one word for another is one finding
     "vetoes",  # a certain difference fails the pair
 )

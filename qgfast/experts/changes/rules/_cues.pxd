@@ -82,6 +82,7 @@ cdef struct Settings:
     # settings.py describes these.
     bint literals, quantities, connectives, questions, register_frames, strict_spelling
     bint strict_copula, implied_negation, replaced_words, vetoes
+    bint paired_negators
     double log_corpus_size, name_weight, conversion_tolerance, rounding_tolerance, veto_tolerance
     double synonym_credit, related_credit, slot_credit
 

@@ -56,6 +56,12 @@ cdef inline bint is_pinned(const Reading* r, int i) noexcept nogil:
 
 cdef inline void match_negators(const Comparison* s, Markers* a, Markers* b) noexcept nogil:
     cdef int attempt, p, q
+    for p in range(a.count if s.known.settings.paired_negators else 0):
+        for q in range(b.count):
+            if a.at[p] > 0 and b.at[q] > 0 and s.a.words[a.at[p]].partner == b.at[q] and (
+                s.a.words[a.at[p]].match == c.EXACT and same_clause(s, a.at[p], b.at[q])
+            ):
+                a.at[p], b.at[q] = -a.at[p], -b.at[q]
     for attempt in range(2):
         for p in range(a.count):
             for q in range(b.count):
