@@ -1,0 +1,93 @@
+"""One-way entailment, and whether explanations point at the right words."""
+
+import os
+from difflib import SequenceMatcher
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import qgfast
+from scripts.entailment_pairs import rewrites, rows_of
+from scripts.judged_sets import in_half
+
+HALF = os.environ.get("QGFAST_HALF", "reporting")
+SPLIT = {"tuning": "dev", "reporting": "test"}[HALF]
+
+
+@pytest.mark.parametrize(("mode", "step"), [("fast", 1), ("careful", 5)])
+def test_entails(data, report, mode, step):
+    model = qgfast.load(careful=mode == "careful")
+    rows = [row for row in rows_of(data / "pairs/mnli-dev.tsv.gz") if in_half(row[0], HALF)][::step]
+    scores = model.entails([row[0] for row in rows], [row[1] for row in rows])
+    area = roc_auc_score([row[2] == "entailment" for row in rows], scores)
+    report(f"{mode}: entails on MNLI dev ({len(rows)})", f"AUC {area:.3f}")
+    edits = rewrites(data / "rewrites/reworded.jsonl.gz", SPLIT)["light"]
+    for kind in ("drop", "add"):
+        pairs = [
+            (e.left, e.right) if kind == "drop" else (e.right, e.left)
+            for e in edits
+            if e.kind == kind
+        ]
+        longer, shorter = zip(*pairs, strict=True)
+        holds, fails = model.entails(longer, shorter), model.entails(shorter, longer)
+        both = np.mean((holds >= 0.5) & (fails < 0.5))
+        figures = f"ordered {np.mean(holds > fails):.1%}, both verdicts right {both:.1%}"
+        report(f"{mode}: direction of {len(pairs)} {kind} edits", figures)
+
+
+def edited_spans(original, text):
+    """Return the characters that differ in each, by whole words."""
+    words = original.split(" "), text.split(" ")
+    starts = [np.cumsum([0] + [len(word) + 1 for word in side]) for side in words]
+    changed = [
+        op[1:] for op in SequenceMatcher(None, *words, False).get_opcodes() if op[0] != "equal"
+    ]
+    return [
+        [(starts[side][op[2 * side]], starts[side][op[2 * side + 1]] - 1) for op in changed]
+        for side in (0, 1)
+    ]
+
+
+def overlaps(span, edits):
+    return any(span.start < end and start < span.end for start, end in edits)
+
+
+@pytest.mark.parametrize(("name", "pool"), [("edited", "light"), ("reworded", "crossed")])
+def test_the_most_severe_change(data, report, name, pool):
+    """An edit that only removes words from a reworded text has no words to point at."""
+    found = rewrites(data / f"rewrites/{name}.jsonl.gz", SPLIT)
+    examples = [e for e in found[pool] if not e.same and (pool == "light" or e.kind != "drop")]
+    explained = qgfast.load().explain_all([e.left for e in examples], [e.right for e in examples])
+    hits = 0
+    for example, why in zip(examples, explained, strict=True):
+        before, after = edited_spans(example.original, example.right)
+        for worst in sorted(why.changes, key=lambda change: -change.severity)[:1]:
+            hits += overlaps(worst.right, after) or (
+                pool == "light" and overlaps(worst.left, before)
+            )
+    report(
+        f"worst change on the edited words, {name} ({len(examples)})", f"{hits / len(examples):.1%}"
+    )
+    faithful = [e for e in found["faithful"] + found["light"] if e.same]
+    explained = qgfast.load().explain_all([e.left for e in faithful], [e.right for e in faithful])
+    quiet = np.mean([not why.changes for why in explained if why.score >= why.threshold])
+    report(f"accepted faithful pairs with no change shown, {name}", f"{quiet:.1%}")
+
+
+def test_word_links(data, report):
+    """Precision counts possible links as right; recall is over the sure ones."""
+    rows = [
+        row for row in rows_of(data / "judged/mtref-alignments.tsv.gz") if in_half(row[0], HALF)
+    ]
+    explained = qgfast.load().explain_all([row[0] for row in rows], [row[1] for row in rows])
+    given = right = wanted = found = 0
+    for (a, b, sure, possible), why in zip(rows, explained, strict=True):
+        links = {
+            f"{a[: k.left.start].count(' ')}-{b[: k.right.start].count(' ')}" for k in why.links
+        }
+        given, right = given + len(links), right + len(links & {*sure.split(), *possible.split()})
+        wanted, found = wanted + len(sure.split()), found + len(links & set(sure.split()))
+    precision, recall = right / given, found / wanted
+    f1 = 2 * precision * recall / (precision + recall)
+    report("word links on MTRef", f"precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}")
