@@ -1,6 +1,6 @@
 """Compile every kernel.
 
-QGFAST_CHECKS=bounds turns bounds checks back on; QGFAST_CHECKS=address builds for AddressSanitizer.
+QGFAST_CHECKS=bounds turns bounds checks back on; QGFAST_CHECKS=address adds AddressSanitizer.
 """
 
 import os
