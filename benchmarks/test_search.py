@@ -67,8 +67,13 @@ def test_finding_a_questions_duplicate(data, model, report):
     }
     queries = [texts[row] for row in asked]
     for pool, size in (("right-hand", len(right)), ("all", len(texts))):
-        hits = qgfast.Index.build(texts[:size], model).search(queries, top_k=11)
-        lists = {"qgfast": [[hit.index for hit in found] for found in hits]}
+        index, lists = qgfast.Index.build(texts[:size], model), {"qgfast": [[]] * len(queries)}
+        for top_k in (10, 11):  # a query that is in the pool finds itself too
+            rows = np.flatnonzero((asked < size) == (top_k == 11))
+            for row, hits in zip(
+                rows, index.search([queries[r] for r in rows], top_k), strict=True
+            ):
+                lists["qgfast"][row] = [hit.index for hit in hits]
         for name, vectors in peers.items():
             near = Hits.of_matrix(cosines(vectors[asked], vectors[:size]), 11)
             lists[name] = near.found.reshape(-1, 11)
