@@ -122,7 +122,8 @@ def test_whole_halves(sets, report, careful, verifying_once):
     for name in (name for name, pairs in sets.items() if len(pairs.left) > COMPARED_PAIRS):
         left, right, labels = sets[name]
         scores = model.score(left, right)
-        figures = f"AUC {with_interval(labels, scores)}, accepts {np.mean(scores[labels == 1] >= 0.5):.1%} of the same"
+        accepted = np.mean(scores[labels == 1] >= 0.5)
+        figures = f"AUC {with_interval(labels, scores)}, accepts {accepted:.1%} of the same"
         report(f"{'careful' if careful else 'fast'}: all of {name} ({len(labels)})", figures)
 
 

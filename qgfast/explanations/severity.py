@@ -34,7 +34,7 @@ def graded(
     if harms is None:
         return [(finding, 1.0 if finding.decisive else 1 - score) for finding in findings]
     found = [(finding, _severity(finding, harms)) for finding in findings]
-    found += _unnamed(findings, harms, sources)
+    found = _paired([*found, *_unnamed(findings, harms, sources)])
     if not rejected:  # the verdict has weighed more than the words' harms
         found = [(finding, severity * (1 - score)) for finding, severity in found]
     shown = [
@@ -45,6 +45,26 @@ def graded(
     if rejected and (worst := max(found, key=lambda item: item[1])) not in shown:
         shown.append(worst)
     return sorted(shown, key=lambda item: tuple(item[0].tokens))
+
+
+def _paired(found: list[Graded]) -> list[Graded]:
+    """Read the worst dropped words and the worst added ones as one replacement, if alike in harm.
+
+    After a free rewording the two may stand far apart, where no rule would pair them.
+    """
+    worst = [
+        max(
+            (item for item in found if item[0].kind == kind), key=lambda item: item[1], default=None
+        )
+        for kind in LOOSE_KINDS[:2]
+    ]
+    if not (worst[0] and worst[1]):
+        return found
+    (dropped, first), (added, second) = worst[0], worst[1]
+    if dropped.decisive or added.decisive or min(first, second) < _RUN_SHARE * max(first, second):
+        return found
+    joined = Finding(LOOSE_KINDS[2], (*dropped.tokens[:2], *added.tokens[2:]))
+    return [*(item for item in found if item not in worst), (joined, max(first, second))]
 
 
 def _severity(finding: Finding, harms: Harms) -> float:
