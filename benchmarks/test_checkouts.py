@@ -31,6 +31,9 @@ for line in sys.stdin:
     name, *plain = line.split()
     annotator.tagger.wide = annotator.parser.wide = has_avx2 and not plain
     model._parts.grammar.wide = not plain
+    if semantic := [e for e in model._parts.experts if getattr(e, "kind", e) == "semantic"]:
+        (network, vectors), names = semantic[0].shared, model._parts.base.names
+        semantic[0]._kernel = network.kernel(vectors, names, has_avx2 and not plain)
     start = time.process_time()
     work[name]()
     print(time.process_time() - start, flush=True)

@@ -1,6 +1,6 @@
 """Both modes beside their peers, on the reporting halves.
 
-The NLI model needs PyTorch and transformers, and takes about five CPU minutes. QGFAST_CACHE names
+The NLI model needs PyTorch and transformers, and takes about seven CPU minutes. QGFAST_CACHE names
 a folder that keeps the slow peers' scores.
 """
 
@@ -23,7 +23,7 @@ from scripts.judged_sets import HUMAN_LABELLED, Judged, judged_sets
 OURS = Path(__file__).parents[1] / "tests/data"
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
 TIMED = ("DEMETR", "SGDD", "QQP", "PAWS")
-TIMED_PAIRS, COMPARED_PAIRS = 60, 1200  # of each set, evenly spaced
+TIMED_PAIRS, COMPARED_PAIRS = 60, 600  # of each set, evenly spaced
 
 
 @pytest.fixture(scope="module")

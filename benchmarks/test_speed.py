@@ -14,6 +14,7 @@ import qgfast
 from qgfast.batches.inputs import Side
 from qgfast.batches.paired import Paired
 from qgfast.experts.protocol import Block
+from scripts.entailment_pairs import groups_of
 
 ROUNDS = 9
 cpu_timed = pytest.mark.benchmark(timer=time.process_time)
@@ -145,7 +146,29 @@ def test_annotation_time_against_length(report, piece):
     report(f"ten times as much {piece!r}", f"{long / short:.1f} times as long")
 
 
-def test_cold_start(report):
-    program, peaks = "import qgfast; print(qgfast.load().score('It rained.', 'It poured.'))", []
+@pytest.mark.parametrize("careful", [False, "always"])
+def test_cold_start(report, careful):
+    model = f"qgfast.load(careful={careful!r})"
+    program, peaks = f"import qgfast; print({model}.score('It rained.', 'It poured.'))", []
     seconds = best_seconds(lambda: peaks.append(new_process(program)[-1]), time.perf_counter)
-    report("first score of a new process", f"{seconds:.2f} s, {max(peaks):.0f} MB")
+    name = "first careful score" if careful else "first score"
+    report(f"{name} of a new process", f"{seconds:.2f} s, {max(peaks):.0f} MB")
+
+
+def test_the_best_5_of_1000_carefully(report, yardstick, data):
+    """Each candidate is a rewrite of the source with a few more words, so most need verifying."""
+    model, rates = qgfast.load(careful=True), []
+    groups = groups_of(data / "rewrites/reworded.jsonl.gz", "dev")
+    endings = [" ".join(group["source"].split()[-2:]) for group in groups[:200]]
+    for group in groups[:5]:
+        texts = [group["moderate"], group["free"], *(edit["text"] for edit in group["edits"])]
+        candidates = [f"{text[:-1]} {end}" for text in texts for end in endings][
+            : 1000 - len(texts)
+        ]
+        start = time.process_time()
+        model.rank(group["source"], texts + candidates, top_k=5)
+        rates.append(1000 / (time.process_time() - start))
+    rate = np.median(rates)
+    report(
+        "careful: the best 5 of 1,000", f"{1e6 / rate:.0f} ms, {rate / yardstick:.1f} yardsticks"
+    )

@@ -34,7 +34,7 @@ _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+")
 _CODE = re.compile(r"\S*(?:[\d_.]|[a-z][A-Z])\S*|[A-Z]")
 
 
-class Layout(NamedTuple):
+class Grid(NamedTuple):
     """`start` is the index of the first record. A row needs its first `required` cells."""
 
     start: int
@@ -48,7 +48,7 @@ class Layout(NamedTuple):
         return ["no header"] * (not self.named) + [start] * (self.start > 0)
 
 
-def find_layout(records: list[RawRow], name: str, options: ReadOptions, report: Report) -> Layout:
+def find_layout(records: list[RawRow], name: str, options: ReadOptions, report: Report) -> Grid:
     if not records:
         raise InputError(f"{name} is empty")
     if all(record.error for record in records):
@@ -66,10 +66,10 @@ def find_layout(records: list[RawRow], name: str, options: ReadOptions, report: 
         names.pop()  # a separator at the end of every line
     # Editors strip the tabs of empty cells from the end of a line.
     required = max((i + 1 for i, count in filled.items() if count > len(body) / 2), default=1)
-    return Layout(start, named, width, distinct_names(names), min(required, len(names)))
+    return Grid(start, named, width, distinct_names(names), min(required, len(names)))
 
 
-def name_cells(records: Iterator[RawRow], layout: Layout, delimiter: str) -> Iterator[Row]:
+def name_cells(records: Iterator[RawRow], layout: Grid, delimiter: str) -> Iterator[Row]:
     columns, width = layout.columns, len(layout.columns)
     for line, cells, error in records:
         if len(cells) != width:

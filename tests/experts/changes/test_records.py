@@ -134,8 +134,13 @@ def test_a_monotone_forest_never_rewards_a_harmful_feature(few_trees):
     assert more > less and held_more <= held_less
 
 
+@pytest.fixture
+def as_if_many_pairs(monkeypatch):
+    monkeypatch.setattr("qgfast.experts.changes.forest.learning._MANY_PAIRS", 0)
+
+
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_the_fit_obeys_n_jobs(monkeypatch, n_jobs):
+def test_the_fit_obeys_n_jobs(monkeypatch, as_if_many_pairs, n_jobs):
     from sklearn.ensemble import HistGradientBoostingClassifier
     from threadpoolctl import threadpool_info
 
@@ -150,7 +155,7 @@ def test_the_fit_obeys_n_jobs(monkeypatch, n_jobs):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_child_can_fit_after_its_parent(few_trees):
+def test_a_forked_child_can_fit_after_its_parent(few_trees, as_if_many_pairs):
     fitted(2)
     child = multiprocessing.get_context("fork").Process(target=fitted, args=(2,), daemon=True)
     child.start()

@@ -8,6 +8,8 @@ from qgfast.experts.changes.features import harmful_features
 from qgfast.experts.changes.forest.trees import Forest
 from qgfast.parallel import thread_count
 
+_MANY_PAIRS = 20_000
+
 
 def fit_forest(
     features: np.ndarray,
@@ -25,7 +27,7 @@ def fit_forest(
     from sklearn.ensemble import HistGradientBoostingClassifier
     from threadpoolctl import threadpool_limits
 
-    large = len(labels) > 20_000
+    large = len(labels) > _MANY_PAIRS
     classifier = HistGradientBoostingClassifier(
         learning_rate=0.08 if large else 0.03,
         max_iter=300,
@@ -40,7 +42,8 @@ def fit_forest(
     # A label between 0 and 1 is given as two rows that share its weight.
     shares = np.concatenate([weights * labels, weights * (1 - labels)])
     rows = np.flatnonzero(shares)
-    threads = thread_count(n_jobs)
+    # On few pairs, threads gain nothing, and on a busy machine they spend minutes waiting in turn.
+    threads = thread_count(n_jobs) if large else 1
 
     def fit() -> None:
         with threadpool_limits(threads, "openmp"):
