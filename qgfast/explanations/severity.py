@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from qgfast.experts.protocol import Finding
+from qgfast.trees.tokens import Tree
 
 Harms = tuple[np.ndarray, np.ndarray]  # of each left token and each right token
 Graded = tuple[Finding, float]
@@ -17,6 +18,18 @@ LOOSE_KINDS = ("dropped_content", "added_content", "replaced_word")
 LEAST_SHOWN = 0.3
 _NAMED_FLOOR = 0.25  # what a rule that names a change adds to the network's opinion
 _RUN_SHARE = 0.5  # a word joins its neighbour's change if it has this share of its harm
+_ARTICLES, _ARTICLE_SHARE = ("a", "an", "the"), 0.1
+
+
+def telling(harms: Harms | None, left: Tree, right: Tree) -> Harms | None:
+    """Mute articles, which take on the harm of the phrase that they open."""
+    if harms is None:
+        return None
+    first, second = (
+        side * [_ARTICLE_SHARE if token.word in _ARTICLES else 1 for token in tree.tokens]
+        for side, tree in zip(harms, (left, right), strict=True)
+    )
+    return first, second
 
 
 def graded(

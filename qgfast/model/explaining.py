@@ -8,7 +8,7 @@ import numpy as np
 from qgfast.batches.paired import Paired
 from qgfast.experts.protocol import SAME, Block
 from qgfast.explanations.explanation import Explanation, change_of, links_of
-from qgfast.explanations.severity import graded
+from qgfast.explanations.severity import graded, telling
 from qgfast.lexicon._pairs import Pairs
 from qgfast.model.opinions import Opinions, consult, same_meaning
 from qgfast.model.parts import Parts
@@ -30,6 +30,7 @@ def explanations(
             a, b = block.left[block.left_rows[i]], block.right[block.right_rows[i]]
             score, log_odds = scores[first + i], _log_odds(parts, opinions, extra, first + i)
             found = [finding for each in found for finding in each]
+            harms = telling(harms, a, b)
             shown = graded(found, harms, alignment.sources, score, score < parts.threshold)
             changes = [change_of(a, b, f.kind, f.tokens, severity) for f, severity in shown]
             links = list(links_of(a, b, alignment, configurations))
