@@ -26,7 +26,7 @@ from scripts.shipped_model.fixed import Fixed
 _SIZES = {"reworded": 1500, "edited": 500, "paws": 600, "made": 500}
 _SHARES = {"reworded": 0.45, "edited": 0.25, "paws": 0.2, "made": 0.1}
 _MOST_AUC_LOST = 0.003  # on any one kind of pair, against verifying them all
-_MOST_VERDICTS_LOST = 0.01
+_MOST_VERDICTS_LOST = 0.001
 
 
 def opinions(

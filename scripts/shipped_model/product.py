@@ -1,4 +1,4 @@
-"""Fit the shipped forest, and then the product's scale on pairs that no expert has seen."""
+"""Fit the shipped forest, and then the product's bias on pairs that no expert has seen."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -96,4 +96,6 @@ def weights(parts: Parts, pools: Pools) -> np.ndarray:
     free = ~opinions.vetoes.any(axis=1)
     mixed = opinions.values[free] @ MIX
     scale, bias = fit_logistic(mixed[:, None], labels[free], 1, row_weights[free])
-    return np.append(scale * MIX, bias)
+    # The fit places the threshold. Its scale, about 0.8, suits these hard pairs but leaves even
+    # identical texts in doubt, so the mix keeps its own.
+    return np.append(MIX, bias / scale)

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qgfast import storage
 from qgfast.ngrams import estimation, fluency
 from qgfast.ngrams.arpa import escape, write_arpa
 from qgfast.ngrams.nodes import Nodes, nodes_of
@@ -161,6 +162,6 @@ def test_shipped_fluency_model():
     misplaced = "dogs::NNS:3:nsubj the::DT:1:det are::VBP:0:ROOT large::JJ:3:acomp .::.:3:punct"
     first, second = fluency.grammaticality(typed(good, misplaced))
     assert 1 > first > 2 * second > 0
-    assert (fluency.storage.SHIPPED / "fluency.qg").stat().st_size <= 15_000_000
+    assert (storage.SHIPPED / "fluency.qg").stat().st_size <= 15_000_000
     with pytest.raises(ValueError, match="reads scheme en-spacy"):
         fluency.grammaticality(typed(good, scheme="en-ud"))

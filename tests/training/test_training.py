@@ -8,7 +8,7 @@ from qgfast.training.plans import make_plan
 from tests.support import trees
 
 
-@pytest.mark.parametrize(("recipe", "experts"), [("das-smith", 2), ("default", 3)])
+@pytest.mark.parametrize(("recipe", "experts"), [("das-smith", 2), ("default", 4)])
 def test_a_recipe_learns_repeatably(written, tmp_path, recipe, experts):
     pairs = (written.left, written.right, written.labels)
     model = qgfast.train(*pairs, recipe=recipe, penalty=2)
@@ -91,7 +91,10 @@ def test_a_users_column_joins_the_product(model, written, tmp_path):
     model.calibrate(*pairs, labels, extra=extra).save(tmp_path / "model.qg")
     joined = qgfast.load(tmp_path / "model.qg")
     scores = joined.score(*pairs, extra=dict(reversed(extra.items())))
-    assert metrics.classification(labels, scores)["accuracy"] > 0.95
+    sure = {"judge": np.full(len(labels), 1000), "noise": extra["noise"]}
+    free = joined.score(*pairs, extra=sure) > 0.5  # no column can overrule a veto
+    assert 0.8 < free.mean() < 1
+    assert metrics.classification(labels[free], scores[free])["accuracy"] > 0.95
     assert (scores == joined.score(*pairs, extra=np.column_stack(list(extra.values())))).all()
     assert joined.explain("a", "b", extra=[3, 4]).experts["judge"] == 3
     with pytest.raises(qgfast.Error, match="takes 2 extra"):
