@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ from qgfast.training.fitting import Examples
 from qgfast.trees.scheme import ENGLISH_SPACY
 
 _FOLDS = 3
+_FEWEST_WRONG_VETOES, _WRONG_VETO_SHARE = 10, 0.1
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,9 @@ def das_smith(plan: Plan) -> Parts:
 
 
 def default(plan: Plan) -> Parts:
-    """Multiply grammar, overlap and changes, with weights fitted on out-of-fold log-odds."""
+    """Multiply the fast experts, with weights fitted on out-of-fold log-odds."""
     final, apart = plan.final, PaperExperts.search(plan)
-    changes = Changes.untrained(Cues.shipped(), plan.layout.base)
+    changes = _rules_for(final, Changes.untrained(Cues.shipped(), plan.layout.base))
     features = final.gather(changes.features)
     numbers = folds(plan.linked, _FOLDS, plan.seed)
     log_odds = np.zeros((len(numbers), 3))
@@ -149,6 +150,16 @@ def default(plan: Plan) -> Parts:
     return Parts(
         plan.annotator, final.paired.lexicon, trained, weights, training, cleaner=plan.cleaner
     )
+
+
+def _rules_for(examples: Examples, changes: Changes) -> Changes:
+    """Give up vetoes where the labels contradict them, as those of news paraphrases do."""
+    paired = examples.paired
+    found = paired.map(lambda *of: changes.vetoes(Block(paired, *of)), examples.n_jobs)
+    vetoed = examples.labels[np.concatenate(list(found)).any(axis=1)]
+    if vetoed.sum() < max(_FEWEST_WRONG_VETOES, _WRONG_VETO_SHARE * len(vetoed)):
+        return changes
+    return replace(changes, flags=[flag for flag in changes.flags if flag != "vetoes"])
 
 
 def _held_out(examples: Examples, log_odds: np.ndarray) -> dict[str, Any]:

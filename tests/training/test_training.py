@@ -111,3 +111,13 @@ def test_metrics_on_cases_worked_by_hand():
     assert metrics.ranking("aaabbc", labels, scores) == pytest.approx(expected)
     assert metrics.wilson_interval(8, 10) == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert metrics.paired_p_value([1, 1, 1, 0], [0, 0, 1, 0]) == pytest.approx(0.1817, abs=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore:check the new model")
+def test_labels_that_contradict_the_vetoes_turn_them_off():
+    rows = [
+        (f"Ticket AB-{n} is open.", f"Ticket AB-{n + 500} is open.", 1) for n in range(100, 130)
+    ]
+    rows += [(f"Gate {n} is open.", f"Gate {n} is closed.", 0) for n in range(30)]
+    model = qgfast.train(*zip(*rows, strict=True), penalty=6)
+    assert model.score("Ticket AB-7 is open.", "Ticket AB-8 is open.") > 0.5
