@@ -58,8 +58,8 @@ class Tokens:
         keys, first, words = np.unique(trees.words.hashes(), True, True)
         rows, ranks = WordVectors.shipped().look_up(trees.words.take(first))
         columns = (words, trees.tags.ids, vectors.word_classes(trees, ranks[words]))
-        words, tags, classes = (torch.tensor(column.astype(np.int64)) for column in columns)
-        return cls(trees.bounds, words, tags, classes, keys, torch.tensor(rows / UNIT).float())
+        ids, tags, classes = (torch.tensor(column.astype(np.int64)) for column in columns)
+        return cls(trees.bounds, ids, tags, classes, keys, torch.tensor(rows / UNIT).float())
 
 
 class Encoder(nn.Module):

@@ -116,7 +116,7 @@ class ParaphraseClassifier(ClassifierMixin, BaseEstimator):
             annotator=self.annotator or "builtin",
             seed=int(seed),
             n_jobs=n_jobs,
-            **({} if self.clean is None else {"clean": self.clean}),
+            clean=True if self.clean is None else self.clean,
         )
         return open_model(model, terms=self.terms)
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from qgfast import metrics
 from qgfast.batches.inputs import Side
 from qgfast.experiments import wan
+from qgfast.experts.grammar.base import BaseGrammar
 from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.grammar.parameters import (
     ABLATIONS,
@@ -113,7 +115,7 @@ def _ablated(name: str | None, chosen: PaperExperts, train: Examples, test: Exam
     names = (name,) if name else ()
     lexicon = train.paired.lexicon.without(ablated_relations(names))
     train, test = (replace(e, paired=replace(e.paired, lexicon=lexicon)) for e in (train, test))
-    layout = Layout(train.paired.base, names)
+    layout = Layout(cast(BaseGrammar, train.paired.base), names)
     fit = fit_grammar(layout, train, None, chosen.penalty, chosen.steps)
     return test.gather(Grammar(layout, fit.theta).log_odds)
 

@@ -85,7 +85,7 @@ class Run:
             readers = [partial(cut_live, piece) for piece in pieces]
         self.map(readers, Work(self.scorer, pack, examined, parts), keep)
 
-    def map(self, readers: Sequence[cluster.Reader], work: Any, keep: Callable[..., None]) -> None:
+    def map(self, readers: Sequence[cluster.Reader], work: Any, keep: Callable[..., Any]) -> None:
         """Do `work` on each batch of each reader, and record the progress."""
         progress, due = self.output.progress, 0.0
         with closing(self._results(readers, work)) as results, _counter(progress.rows) as count:

@@ -178,7 +178,7 @@ def pieces(folder: Path) -> list[Callable[[Position, Size], Iterator[Share]]]:
 
         last = piece_of(count - 1) if count else -1
         bounds = [bisect_left(range(count), piece, key=piece_of) for piece in range(last + 2)]
-    return [partial(_shares, folder, *bounds[i : i + 2]) for i in range(last + 1)]
+    return [partial(_shares, folder, bounds[i], bounds[i + 1]) for i in range(last + 1)]
 
 
 def _shares(folder: Path, low: int, high: int, start: Position, size: Size) -> Iterator[Share]:

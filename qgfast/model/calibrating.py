@@ -25,7 +25,7 @@ class Labelled(NamedTuple):
 
     @property
     def vetoed(self) -> np.ndarray:
-        return self.opinions.vetoes.any(axis=1)
+        return self.opinions.vetoed
 
     def scores(self, parts: Parts) -> np.ndarray:
         return routed_scores(parts, self.opinions, self.extra[:, : len(parts.extra)])
@@ -34,7 +34,7 @@ class Labelled(NamedTuple):
 def routed_scores(parts: Parts, opinions: Opinions, extra: np.ndarray) -> np.ndarray:
     """Score pairs that were all verified as `score` would, which verifies only some."""
     if parts.cascade:
-        asked = parts.cascade.is_unsure(opinions.values) & ~opinions.vetoes.any(axis=1)
+        asked = parts.cascade.is_unsure(opinions.values) & ~opinions.vetoed
         opinions = replace(opinions, verified=np.where(asked[:, None], opinions.verified, np.nan))
     return product(parts, opinions, extra)
 

@@ -35,7 +35,7 @@ def load(
     if careful not in (None, True, False, "always"):
         raise InputError(f"careful is {careful!r}; give True, False or 'always'")
     readers = {"model": Parts.from_record, "phrases": PhraseModel.from_record, "index": _index}
-    found = _shipped() if path is None else storage.load(path, readers)
+    found: Any = _shipped() if path is None else storage.load(path, readers)
     is_index = hasattr(found, "_with_model")
     if is_index and careful is not None and not (annotator or clean):
         return found._with_model(Model(_with_care(found.model._parts, careful)))

@@ -264,11 +264,12 @@ class Model:
         require_equal_lengths(left=lefts, labels=labels)
         columns, names = new_extra(extra, len(labels))
         parts, named = self._parts, {"the left text": lefts, "the right text": rights}
-        sides = parse_batches(named, parts.reader, self.scheme, n_jobs)
-        paired = Paired(*sides, usable_rows(sides, row_handler("raise")), parts.lexicon, parts.base)
-        labelled = Labelled(all_opinions(self._parts, *sides, n_jobs), columns, labels)
+        first, second = sides = parse_batches(named, parts.reader, self.scheme, n_jobs)
+        rows = usable_rows(sides, row_handler("raise"))
+        paired = Paired(first, second, rows, parts.lexicon, parts.base)
+        labelled = Labelled(all_opinions(parts, first, second, n_jobs), columns, labels)
         model = Model(calibrated(parts, labelled, names, components(paired), precision))
-        check(model, sides[0].trees[sides[0].rows])
+        check(model, first.trees[first.rows])
         return model
 
     def with_terms(self, same: Any = (), protected: Any = ()) -> "Model":

@@ -48,6 +48,10 @@ class Opinions:
         return Opinions(*(column[rows] for column in vars(self).values()))
 
     @property
+    def vetoed(self) -> np.ndarray:
+        return self.vetoes[:, 0] | self.vetoes[:, 1]
+
+    @property
     def was_verified(self) -> np.ndarray:
         return ~np.isnan(self.verified[:, SAME])
 
@@ -94,7 +98,7 @@ def same_meaning(
 ) -> np.ndarray:
     """Return P(paraphrase), verifying the pairs that the cascade is unsure of."""
     if parts.cascade:
-        unsure = parts.cascade.is_unsure(opinions.values) & ~opinions.vetoes.any(axis=1)
+        unsure = parts.cascade.is_unsure(opinions.values) & ~opinions.vetoed
         verify(parts, paired, opinions, unsure, n_jobs, progress)
     return product(parts, opinions, extra)
 
@@ -105,7 +109,7 @@ def product(parts: Parts, opinions: Opinions, extra: np.ndarray) -> np.ndarray:
         rows = opinions.was_verified
         values = np.hstack([opinions.values, opinions.verified[:, :1], extra])
         log_odds[rows] = linear(values[rows], parts.cascade.weights)
-    return _capped(parts, logistic(log_odds), opinions.vetoes.any(axis=1))
+    return _capped(parts, logistic(log_odds), opinions.vetoed)
 
 
 def entailment(

@@ -116,7 +116,7 @@ def _clean(text: str) -> str:
 
 
 def _vector_row(lemma: str) -> int:
-    from spacy.strings import hash_string
+    from spacy.strings import hash_string  # type: ignore[attr-defined]
 
     pipeline = _pipeline()
     if len(lemma) <= LONGEST_TEXT and not _SURROGATE.search(lemma):

@@ -18,17 +18,14 @@ class _Large:
     """Stands for the type of an integer beyond 2**53."""
 
 
-_TYPE_NAMES = {
-    frozenset(kinds): name
-    for name, mixtures in {
-        "null": [[]],
-        "bool": [[bool]],
-        "int64": [[int], [_Large], [int, _Large]],
-        "float64": [[float], [int, float]],
-        INEXACT: [[_Large, float], [int, _Large, float]],
-    }.items()
-    for kinds in mixtures
+_MIXTURES: dict[str, list[list[type]]] = {
+    "null": [[]],
+    "bool": [[bool]],
+    "int64": [[int], [_Large], [int, _Large]],
+    "float64": [[float], [int, float]],
+    INEXACT: [[_Large, float], [int, _Large, float]],
 }
+_TYPE_NAMES = {frozenset(kinds): name for name, mixtures in _MIXTURES.items() for kinds in mixtures}
 
 
 def read_jsonl(lines: Iterator[str], name: str, first_line: int) -> Table:

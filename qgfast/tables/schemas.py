@@ -70,9 +70,9 @@ def _common(a: Any, b: Any) -> Any:
     if a == b:
         return a
     decoded = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in (a, b)]
-    for kinds in [a, b], decoded:
+    for choices in [a, b], decoded:
         try:
-            schemas = [pa.schema({"column": kind}) for kind in kinds]
+            schemas = [pa.schema({"column": kind}) for kind in choices]
             return pa.unify_schemas(schemas, promote_options="permissive")[0].type
         except pa.ArrowException:
             continue

@@ -7,13 +7,14 @@ from argparse import ArgumentParser
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from qgfast.lexicon.wordnet import WordNet
 from scripts import entailment_pairs
 from scripts.entailment_pairs import UNKNOWN, Example, detokenised, is_held_out, labelled
 from scripts.shipped_model import breaking, corpora, keeping
 from scripts.shipped_model.pools import Editor
-from scripts.shipped_model.sentence import Edit, Sentence
+from scripts.shipped_model.sentence import Sentence
 
 Pools = dict[str, list[Example]]
 SAME, DIFFERENT, DROPPED, UNJUDGED = (1.0, 1.0), (0.0, 0.0), (1.0, 0.0), (UNKNOWN, UNKNOWN)
@@ -69,11 +70,13 @@ def made_by_rule(editor: Editor, data: Path, known: Pools, scale: float) -> tupl
         return editor.rng.choices(items, k=int(count * scale))
 
     def edited(
-        pairs: Sequence[Sequence], edits: Mapping[Edit, float], labels: tuple, times: int = 1
+        pairs: Sequence[Sequence], edits: Mapping[Any, float], labels: tuple, times: int = 1
     ) -> list[Example]:
         """Edit the right texts. The pair rides along in place of its left text."""
-        done = editor.apply([(tuple(pair[:2]), pair[1]) for pair in pairs], edits, times)  # type: ignore[misc]
-        return [Example(a, text, *labels, original=b) for (a, b), text in done if text != b]  # type: ignore[str-unpack]
+        riding: Any = [(tuple(pair[:2]), pair[1]) for pair in pairs]
+        done: Any = editor.apply(riding, edits, times)
+        forward, backward = labels
+        return [Example(a, text, forward, backward, "", b) for (a, b), text in done if text != b]
 
     def both_ways(pairs: list[Example]) -> list[tuple[str, str]]:
         return [(e.left, e.right) for e in pairs] + [(e.right, e.left) for e in pairs]
@@ -133,7 +136,7 @@ def made_by_rule(editor: Editor, data: Path, known: Pools, scale: float) -> tupl
     entailed = [
         e for e in known["mnli"] if e.forward == 1 and 0.7 < len(e.left) / len(e.right) < 1.5
     ]
-    natural = {
+    natural: dict[str, tuple[Sequence[Any], int]] = {
         "revised": (revised, 14_000),
         "onestop": ([pair for pair in corpora.onestop(data) if len(pair[0]) < 200], 3000),
         "same intent": (intents, 16_000),
@@ -145,7 +148,7 @@ def made_by_rule(editor: Editor, data: Path, known: Pools, scale: float) -> tupl
     }
     unjudged = {
         name: [
-            Example(*p[:2], *UNJUDGED)
+            Example(p[0], p[1], *UNJUDGED)
             for p in editor.rng.sample(pairs, min(len(pairs), int(n * scale)))
         ]
         for name, (pairs, n) in natural.items()

@@ -15,7 +15,7 @@ class Muon(torch.optim.Optimizer):
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
+    def step(self) -> None:
         (group,), (a, b, c) = self.param_groups, _COEFFICIENTS
         for matrix in group["params"]:
             mean = self.state[matrix].setdefault("mean", torch.zeros_like(matrix))

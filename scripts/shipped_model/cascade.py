@@ -47,7 +47,7 @@ def opinions(
     cache.write_text(json.dumps([(*pair, odds) for pair, odds in known.items()]))
     verified = np.array([known[pair] for pair in texts])
     if symmetric:
-        return linear(fast.values, parts.weights), verified[:, SAME], fast.vetoes.any(axis=1)
+        return linear(fast.values, parts.weights), verified[:, SAME], fast.vetoed
     return fast.forward, verified[:, FORWARD], fast.vetoes[:, 0]
 
 

@@ -1,6 +1,6 @@
 """The parts that the shipped model is built on, and that its scripts do not fit."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.cleaning.annotator import CleaningAnnotator
@@ -10,7 +10,7 @@ from qgfast.experts.grammar.base import BaseGrammar
 
 
 class Fixed(NamedTuple):
-    annotator: CleaningAnnotator
+    annotator: Any  # a CleaningAnnotator, which stands in for an annotator
     base: BaseGrammar
     changes: Changes
 

@@ -30,7 +30,8 @@ def graded(pools: Mapping[str, Pool]) -> list[Example]:
     examples = []
     for name, size in _SIZES.items():
         label, pairs = pools[name]
-        examples += [Example(a, b, *[_graded(label, a, b)] * 2) for a, b in pairs[:size]]
+        chances = ((a, b, _graded(label, a, b)) for a, b in pairs[:size])
+        examples += [Example(a, b, chance, chance) for a, b, chance in chances]
     return examples
 
 

@@ -93,7 +93,7 @@ def balanced(
 def weights(parts: Parts, pools: Pools) -> np.ndarray:
     examples, labels, row_weights = balanced(pools, SHARES)
     opinions = consult(parts, paired(examples, Fixed.shipped()), 1)
-    free = ~opinions.vetoes.any(axis=1)
+    free = ~opinions.vetoed
     mixed = opinions.values[free] @ MIX
     scale, bias = fit_logistic(mixed[:, None], labels[free], 1, row_weights[free])
     # The fit places the threshold. Its scale, about 0.8, suits these hard pairs but leaves even

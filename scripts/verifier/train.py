@@ -4,6 +4,7 @@ import random
 import time
 from argparse import ArgumentParser
 from pathlib import Path
+from typing import Any
 
 import torch
 from sklearn.metrics import roc_auc_score
@@ -85,7 +86,7 @@ def main() -> None:
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / 50, 1.02 - step / len(steps))
     )
-    state = {"network": network, "optimiser": optimiser, "schedule": schedule}
+    state: dict[str, Any] = {"network": network, "optimiser": optimiser, "schedule": schedule}
     args.work.mkdir(parents=True, exist_ok=True)
     checkpoint = args.work / "checkpoint.pt"
     if checkpoint.exists():

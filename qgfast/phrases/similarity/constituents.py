@@ -107,7 +107,8 @@ class WordPairs:
         """
         weights = np.rint(self._weights / PUNCTUATION_WEIGHT)  # whole numbers keep the sums exact
         unshared = np.concatenate([self._best(side, self._same_lemma) == 0 for side in (0, 1)])
-        size, inputs = len(self._pairs[0]), {}
+        size = len(self._pairs[0])
+        inputs: dict[str, np.ndarray] = {}
         tokens = np.concatenate(self._tokens)[unshared]
         owners = np.concatenate([self._rows[0], self._rows[1] + size])[unshared]
         present, starts = np.unique(owners, return_index=True)
