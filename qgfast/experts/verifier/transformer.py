@@ -43,8 +43,10 @@ class Transformer(Stored):
             from tokenizers import Tokenizer
         except ImportError as error:
             raise MissingPackageError(
-                f"careful mode needs {error.name}; run: pip install onnxruntime tokenizers"
+                f"careful mode needs {error.name}; run: pip install onnxruntime 'tokenizers<1'"
             ) from error
+        if not hasattr(Tokenizer, "encode"):
+            raise MissingPackageError("careful mode needs: pip install 'tokenizers<1'")
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -57,7 +59,7 @@ class Transformer(Stored):
             return session, Tokenizer.from_str(self._pieces.tobytes().decode())
         except Exception as error:  # both libraries raise bare Exceptions
             raise FormatError(
-                f"the verifier cannot start ({error}); upgrade onnxruntime and tokenizers"
+                f"the verifier cannot start ({error}); upgrade onnxruntime"
             ) from error
 
 
