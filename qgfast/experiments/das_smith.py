@@ -73,7 +73,7 @@ def report(folder: Path, annotator: str, ablations: bool, seed: int, n_jobs: int
         NO_LEXICON: _ablated(LEXICAL_SEMANTICS, apart, plan.final, held_back),
         GRAMMAR: held_back.gather(apart.grammar.log_odds),
         NO_C_COMMAND: _ablated("c-command", apart, plan.final, held_back),
-        OVERLAP: held_back.gather(Overlap.of(apart.overlap).log_odds),
+        OVERLAP: held_back.gather(Overlap(apart.overlap).log_odds),
         PRODUCT: consult(parts, held_back.paired, held_back.n_jobs).values.sum(axis=1),
     }
     yield f"MRPC test, {len(labels):,} pairs; {model.signature}; {parts.training}"

@@ -34,7 +34,7 @@ class Labelled(NamedTuple):
 def routed_scores(parts: Parts, opinions: Opinions, extra: np.ndarray) -> np.ndarray:
     """Score pairs that were all verified as `score` would, which verifies only some."""
     if parts.cascade:
-        asked = parts.cascade.is_unsure(opinions.values) & ~opinions.vetoed
+        asked = opinions.unsettled(parts.cascade)
         opinions = replace(opinions, verified=np.where(asked[:, None], opinions.verified, np.nan))
     return product(parts, opinions, extra)
 

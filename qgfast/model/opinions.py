@@ -9,6 +9,7 @@ from qgfast.batches.paired import Paired
 from qgfast.errors import InputError, TextWarning
 from qgfast.experts.product import linear, logistic
 from qgfast.experts.protocol import FORWARD, SAME, Block
+from qgfast.model.cascade import Cascade
 from qgfast.model.parts import Parts
 
 
@@ -43,6 +44,10 @@ class Opinions:
     @classmethod
     def joined(cls, many: "list[Opinions]") -> "Opinions":
         return cls(*map(np.concatenate, zip(*(vars(each).values() for each in many), strict=True)))
+
+    def unsettled(self, cascade: Cascade) -> np.ndarray:
+        """Tell which pairs go to the verifier."""
+        return cascade.is_unsure(self.values) & ~self.vetoed
 
     def only(self, rows: np.ndarray) -> "Opinions":
         return Opinions(*(column[rows] for column in vars(self).values()))
@@ -98,8 +103,7 @@ def same_meaning(
 ) -> np.ndarray:
     """Return P(paraphrase), verifying the pairs that the cascade is unsure of."""
     if parts.cascade:
-        unsure = parts.cascade.is_unsure(opinions.values) & ~opinions.vetoed
-        verify(parts, paired, opinions, unsure, n_jobs, progress)
+        verify(parts, paired, opinions, opinions.unsettled(parts.cascade), n_jobs, progress)
     return product(parts, opinions, extra)
 
 

@@ -1,11 +1,10 @@
-"""Copy strings, and number them by their hashes.
+"""Number strings by their hashes.
 
 `slots` is an open-addressed table of ids, -1 where free. Its size is a power of two, and it is
 never more than half full. `keys[id]` is the hash that was given that id.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 
 cdef inline uint64_t slot_of(
@@ -47,14 +46,3 @@ def find(
     with nogil:
         for i in range(hashes.shape[0]):
             ids[i] = slots[slot_of(&slots[0], slots.shape[0] - 1, &keys[0], hashes[i])]
-
-
-def copy_strings(
-    const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] offsets, uint8_t[::1] out
-):
-    """Fill `out[offsets[i]:offsets[i + 1]]` with the bytes from `starts[i]` on."""
-    cdef Py_ssize_t i
-    with nogil:
-        for i in range(starts.shape[0]):
-            if offsets[i + 1] > offsets[i]:
-                memcpy(&out[offsets[i]], &data[starts[i]], offsets[i + 1] - offsets[i])

@@ -7,6 +7,7 @@ import numpy as np
 
 from qgfast.ngrams import _vocabulary
 from qgfast.storage import require
+from qgfast.trees import _trees
 from qgfast.trees.strings import Strings, offsets_of
 
 Column = tuple[Strings, np.ndarray]
@@ -24,7 +25,7 @@ def spell(*columns: Column) -> Strings:
     offsets = offsets_of(lengths.ravel())
     data = np.empty(offsets[-1], np.uint8)
     pool = np.concatenate([strings.data for strings, _ in columns])
-    _vocabulary.copy_strings(pool, starts.ravel(), offsets, data)
+    _trees.copy_runs(pool, starts.ravel(), offsets, data)
     return Strings(data, offsets[:: len(columns)].copy())
 
 

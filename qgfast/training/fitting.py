@@ -190,4 +190,4 @@ def fit_jointly(
         objective, np.concatenate([grammar.theta, overlap]), steps, judge if dev else None
     )
     trained, weights = split(fit.theta)
-    return trained, Overlap.of(weights), fit.steps
+    return trained, Overlap(weights), fit.steps

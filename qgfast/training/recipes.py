@@ -143,7 +143,7 @@ def default(plan: Plan) -> Parts:
     changes = changes.with_forest(
         fit_forest(features, final.labels, final.weights, plan.seed, False, final.n_jobs)
     )
-    trained: tuple[Expert, ...] = apart.grammar.tempered(), Overlap.of(apart.overlap), changes
+    trained: tuple[Expert, ...] = apart.grammar.tempered(), Overlap(apart.overlap), changes
     trained += (Semantic.shipped(changes, plan.layout.base),) if english else ()
     held_out = _held_out(final, linear(log_odds, weights))
     training = {"recipe": "default", "held_out": held_out, **apart.choices}

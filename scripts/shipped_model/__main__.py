@@ -22,7 +22,7 @@ _EDITED, _POLITE = 1500, 600
 
 def paper_experts(plan: Plan) -> tuple[Grammar, Overlap]:
     fitted = PaperExperts.search(plan).refitted(plan.final)
-    return fitted.grammar.tempered(), Overlap.of(fitted.overlap)
+    return fitted.grammar.tempered(), Overlap(fitted.overlap)
 
 
 def kept_experts(record: Record) -> tuple[Grammar, Overlap]:

@@ -44,10 +44,6 @@ class Overlap:
         record = upgraded(record, cls.kind, cls.revision)
         return cls(record.array("weights", np.float64, WEIGHT_COUNT))
 
-    @classmethod
-    def of(cls, weights: np.ndarray) -> "Overlap":
-        return cls(weights)
-
     def columns(self, block: Block) -> np.ndarray:
         return self.log_odds(block.pairs)[:, None]
 
