@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,14 @@ from qgfast.errors import (
     row_handler,
 )
 from qgfast.lexicon._pairs import TOKEN_LIMIT
-from qgfast.parallel import ordered_map, with_progress
+from qgfast.parallel import ordered_map, thread_count, with_progress
 from qgfast.trees.docs import is_doc, iterate_docs, tree_of
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of, scheme_of_docs
 from qgfast.trees.trees import Trees
 
 Batch = Trees | Iterable[Any]
 
-_TEXTS_PER_BLOCK = 256
+_TEXTS_PER_BLOCK = 256, 1024  # large blocks keep the annotator's tables in cache
 _NOWHERE = 1 << 62  # the row of an item that is no text
 _NO_TREES = Trees.of([], "en-spacy")
 
@@ -209,17 +210,18 @@ def _annotate(
             f"this model was trained on trees of scheme {scheme} and has no annotator; give it "
             "Trees of that scheme, or load it with annotator='spacy:NAME' for a matching pipeline"
         )
-    causes = {}
+    fewest, most = _TEXTS_PER_BLOCK
+    causes, size = {}, min(max(ceil(len(texts) / thread_count(n_jobs)), fewest), most)
 
     def annotate(start: int) -> Trees:
-        block = texts[start : start + _TEXTS_PER_BLOCK]
+        block = texts[start : start + size]
         while True:
             try:
                 return annotator.annotate(block)
             except RowError as error:
                 causes[start + error.row], block[error.row] = error.cause, ""
 
-    starts = range(0, len(texts), _TEXTS_PER_BLOCK)
+    starts = range(0, len(texts), size)
     blocks = with_progress(ordered_map(annotate, starts, n_jobs), "parsing", progress, len(starts))
     return Trees.concatenate(list(blocks)), causes
 

@@ -15,7 +15,7 @@ from qgfast.trees.trees import Trees
 
 T = TypeVar("T")
 
-_CELLS_PER_BLOCK = 150_000  # about 200 pairs of sentences, whose working set stays in cache
+_CELLS_PER_BLOCK = 250_000  # about 300 pairs of sentences, whose working set stays in cache
 _CELLS_PER_PAIR = 200  # what a pair costs however short it is
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from libc.string cimport memset
 
-from qgfast.trees._table cimport HashTable, find
+from qgfast.trees._table cimport HashTable, find, prefetch
 from qgfast.trees.hashing cimport hash_bytes
 
 TOKEN_LIMIT = MOST_TOKENS
@@ -109,6 +109,7 @@ cdef Text encode(const Lookup* lookup, const Columns* c, int64_t row, Token* out
     for i in range(1, size + 1):
         at = c.bounds[row] + i - 1
         spell(&out[i], c.words, c.word_offsets + at)
+        prefetch(lookup.words.slots + (out[i].word & lookup.words.mask))
         out[i].lemma = hash_bytes(
             c.lemmas + c.lemma_offsets[at], c.lemma_offsets[at + 1] - c.lemma_offsets[at]
         )
@@ -118,7 +119,10 @@ cdef Text encode(const Lookup* lookup, const Columns* c, int64_t row, Token* out
         out[i].label = c.maps[2][c.ids[2][at]]
     for i in range(1, size + 1):  # a loop of its own, so that cache misses overlap
         look_up(lookup, &out[i])
+        prefetch(lookup.relative_offsets + out[i].family)
     find_capitals(c, row, out)
+    for i in range(1, size + 1):
+        prefetch(lookup.relatives + lookup.relative_offsets[out[i].family])
     return Text(out, size)
 
 
@@ -299,3 +303,10 @@ cdef class Pairs:
         for p in range(self.size):
             out[p] = self.pairs[p].a.size + self.pairs[p].b.size
         return result
+
+    def cell_count(self):
+        """Count the cells of every pair's matrix of nodes by nodes, the walls included."""
+        cdef Py_ssize_t p, total = 0
+        for p in range(self.size):
+            total += (self.pairs[p].a.size + 1) * (self.pairs[p].b.size + 1)
+        return total

@@ -10,12 +10,15 @@ cdef class HashTable:
         cdef Py_ssize_t i, size = keys.shape[0]
         if size >= 1 << POSITION_BITS:
             raise InputError(f"{size} words; a table holds fewer than {1 << POSITION_BITS}")
-        self.memory = np.zeros(1 << int(size + size // 2 + 1).bit_length(), np.uint64)
-        cdef uint64_t[::1] slots = self.memory
+        count = 1 << int(size + size // 2 + 1).bit_length()
+        self.memory = np.zeros(count, np.uint64), np.zeros(count, np.uint8)
+        cdef uint64_t[::1] slots = self.memory[0]
+        cdef uint8_t[::1] marks = self.memory[1]
         cdef uint64_t at
-        self.view = Slots(&slots[0], slots.shape[0] - 1)
+        self.view = Slots(&slots[0], count - 1, &marks[0])
         for i in range(size):
             at = keys[i] & self.view.mask
+            marks[at] |= mark_of(keys[i])
             while slots[at]:
                 at = (at + 1) & self.view.mask
             slots[at] = (keys[i] >> POSITION_BITS << POSITION_BITS) | <uint64_t> (i + 1)

@@ -1,8 +1,8 @@
-from libc.math cimport lround, sqrt
+from libc.math cimport copysign, sqrt
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from qgfast.trees._table cimport Slots, find
+from qgfast.trees._table cimport Slots, find, find_unlikely
 from qgfast.trees.hashing cimport combine, hash_bytes
 
 cdef enum:
@@ -31,25 +31,29 @@ cdef inline void normalise(int16_t* part, int size) noexcept nogil:
         squares += part[k] * part[k]
     cdef double scale = UNIT / sqrt(<double> max(squares, 1))
     for k in range(size):
-        part[k] = <int16_t> lround(part[k] * scale)
+        part[k] = <int16_t> (part[k] * scale + copysign(0.5, part[k]))
 
 
 cdef inline void spell_out(
     const VectorTable* table, const uint8_t* letters, int size, int16_t* out
 ) noexcept nogil:
     """Sum the longest known pieces, from left to right, passing over what none covers."""
-    cdef int k, length, at = 0
+    cdef Py_ssize_t k
+    cdef int length, at = 0
     cdef int32_t row
     cdef uint64_t key
+    cdef const int8_t* piece
     memset(out, 0, WIDTH * sizeof(int16_t))
     while at < size:
         length, row = min(size - at, <int> LONGEST_PIECE) + 1, -1
         while row < 0 and length > 1:
             length -= 1
             key = hash_bytes(letters + at, length)
-            row = find(table.keys, continuing(key) if at else key)
-        for k in range(WIDTH if row >= 0 else 0):
-            out[k] += table.rows[<int64_t> row * WIDTH + k]
+            row = find_unlikely(table.keys, continuing(key) if at else key)
+        if row >= 0:
+            piece = table.rows + <int64_t> row * WIDTH
+            for k in range(WIDTH):
+                out[k] += piece[k]
         at += length
     normalise(out, TOPIC)
     normalise(out + <int> TOPIC, WIDTH - TOPIC)

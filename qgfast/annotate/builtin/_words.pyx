@@ -7,12 +7,8 @@ from qgfast.annotate.builtin cimport attributes as at
 from qgfast.annotate.builtin.attributes cimport attribute_t
 from qgfast.annotate.builtin.characters cimport DIGIT, LETTER, UPPER, kind_of
 from qgfast.annotate.builtin.spelling cimport hash_few, hash_start, hash_step
-from qgfast.trees._table cimport HashTable, find
+from qgfast.trees._table cimport HashTable, find, find_unlikely, prefetch
 from qgfast.trees.hashing cimport combine, hash_bytes, mix
-
-
-cdef extern from "qgfast/annotate/builtin/layers.h":
-    void prefetch(const void* address) noexcept nogil
 
 
 cdef extern from "Python.h":
@@ -156,11 +152,11 @@ def lemmatise(
             known = lemma.key == key and lemma.stripped <= length
             if not known:
                 lemma[0] = Lemma(key, 0, 0, 0, out[i, <int> at.WORD])
-                found = find(keys.view, key)
+                found = find_unlikely(keys.view, key)
                 most = min(length - 2, <int64_t> LONGEST_ENDING) if inflects[tag] else -1
                 while found < 0 and most >= 0:
                     key = combine(hash_bytes(word + length - most, most), 2 * tag)
-                    found, most = find(keys.view, key), most - 1
+                    found, most = find_unlikely(keys.view, key), most - 1
                 if found >= 0 and strips[rules[found]] <= length:
                     found = rules[found]
                     kept = length - strips[found]

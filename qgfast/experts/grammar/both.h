@@ -3,7 +3,6 @@
 typedef struct { double p, n; } Both;
 
 #ifdef __GNUC__
-#define both_prefetch(address) __builtin_prefetch(address)
 typedef double BothLanes __attribute__((vector_size(16), aligned(8)));
 typedef union { Both both; BothLanes lanes; } BothView;
 #define ON_BOTH(name, op)                         \
@@ -13,7 +12,6 @@ typedef union { Both both; BothLanes lanes; } BothView;
         return x.both;                            \
     }
 #else
-#define both_prefetch(address) ((void)0)
 #define ON_BOTH(name, op)                         \
     static inline Both name(Both a, Both b) {     \
         Both out = {a.p op b.p, a.n op b.n};      \

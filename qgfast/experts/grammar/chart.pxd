@@ -8,6 +8,7 @@ from qgfast.experts.grammar.configurations cimport (
     MOST_TERMS, Circuit, Order, arrange, compile_source,
 )
 from qgfast.lexicon._pairs cimport NODES, Lookup, Pair, Text, Token, mask_of, mask_t, reverse
+from qgfast.trees._table cimport prefetch
 
 
 cdef extern from "qgfast/experts/grammar/both.h" nogil:
@@ -16,7 +17,6 @@ cdef extern from "qgfast/experts/grammar/both.h" nogil:
     Both add "both_add" (Both a, Both b)
     Both times "both_multiply" (Both a, Both b)
     Both over "both_divide" (Both a, Both b)
-    void prefetch "both_prefetch" (const void* address)
 
 cdef enum:
     LANES = 4   # target words that go through the circuit together

@@ -2,7 +2,7 @@
 # Stored models hold these numbers, so new members go at the end.
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from qgfast.trees._table cimport Slots, find
+from qgfast.trees._table cimport Slots, find_unlikely
 from qgfast.trees.hashing cimport combine
 
 cpdef enum Flag:
@@ -106,12 +106,12 @@ cdef struct Knowledge:
 
 
 cdef inline const Cue* cue_of(const Knowledge* known, uint64_t key) noexcept nogil:
-    cdef int position = find(known.cue_keys, key)
+    cdef int position = find_unlikely(known.cue_keys, key)
     return known.cues + position if position >= 0 else NULL
 
 
 cdef inline int listed_match(const Knowledge* known, uint64_t a, uint64_t b) noexcept nogil:
-    cdef int position = find(known.pair_keys, combine(min(a, b), max(a, b)))
+    cdef int position = find_unlikely(known.pair_keys, combine(min(a, b), max(a, b)))
     return known.pair_matches[position] if position >= 0 else UNMATCHED
 
 

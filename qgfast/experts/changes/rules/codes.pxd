@@ -11,7 +11,7 @@ from qgfast.experts.changes.rules.reading cimport (
     IDENTIFIER, Reading, Word, has_full_stop, head_of_run, initial, is_digit, is_letter, is_mark,
 )
 from qgfast.experts.changes.rules.report cimport (
-    CONFLICT, NO_VETO, Extent, Report, record_veto, settle,
+    CONFLICT, NO_VETO, Extent, Report, phrase_extent, record_veto, settle,
 )
 from qgfast.experts.changes.rules.slots cimport NEARBY, same_slot
 from qgfast.experts.changes.rules.spelling cimport Overlap, overlap_of
@@ -21,15 +21,6 @@ from qgfast.trees.hashing cimport combine
 cdef enum:
     LONGEST_RUN = 9         # tokens that one literal may have been cut into
     CLEAR_CONTEXT = 4       # of `context`, for unlike literals to be taken as rivals
-
-
-cdef inline Extent literal_extent(const Reading* r, int i) noexcept nogil:
-    cdef int first = i, last = i
-    while r.words[first - 1].absorbed and r.words[first - 1].key == r.words[i].key:
-        first -= 1
-    while r.words[last + 1].absorbed and r.words[last + 1].key == r.words[i].key:
-        last += 1
-    return Extent(first, last)
 
 
 cdef inline uint64_t add_letters(uint64_t key, const Token* token) noexcept nogil:
@@ -42,7 +33,7 @@ cdef inline uint64_t add_letters(uint64_t key, const Token* token) noexcept nogi
 
 cdef inline Extent find_spelling(const Reading* own, int i, const Reading* r) noexcept nogil:
     """Find plain words or numbers that spell a literal: "GPT 4" for "GPT-4". Free ones win."""
-    cdef Extent extent = literal_extent(own, i), found = Extent(0, 0)
+    cdef Extent extent = phrase_extent(own, i), found = Extent(0, 0)
     cdef uint64_t wanted = 0, key
     cdef int first, last, at = 0
     cdef const Token* token = &own.tokens[extent.first]
@@ -198,7 +189,7 @@ cdef inline bint surely_replaced(const Comparison* s, int i, int j) noexcept nog
         return False    # "-v" may be short for "--verbose"
     if is_decade(x) and is_decade(y) and o.back > 2 and x.size != y.size:
         return False    # "1990s" and "'90s"
-    if same_slot(s, literal_extent(s.a, i), literal_extent(s.b, j), NEARBY):
+    if same_slot(s, phrase_extent(s.a, i), phrase_extent(s.b, j), NEARBY):
         return True
     return not (occurs(s.b, s.a.words[i].key) or occurs(s.a, s.b.words[j].key)) and (
         (look_related(x, y) and o.front < o.shorter and o.back < o.shorter)
@@ -225,7 +216,7 @@ cdef inline void find_literals(Comparison* s, Report* report) noexcept nogil:
         if (word.match == c.SUBSTITUTED and word.reported) or (
             word.literal and agrees(word) and differ_in_case(s, i, j)
         ):
-            a, b = literal_extent(s.a, i), literal_extent(s.b, j)
+            a, b = phrase_extent(s.a, i), phrase_extent(s.b, j)
             record_veto(
                 report, c.LITERAL, a, b,
                 CONFLICT if agrees(word) or surely_replaced(s, i, j) else NO_VETO,

@@ -4,7 +4,8 @@ from qgfast.experts.changes.rules._cues cimport listed_in, listed_match
 from qgfast.experts.changes.rules.alignment cimport Comparison, agrees
 from qgfast.experts.changes.rules.reading cimport Reading, Word, are_both, hints_at, is_verb
 from qgfast.experts.changes.rules.report cimport (
-    A_FALLS_SHORT, B_FALLS_SHORT, CONFLICT, Extent, Report, gap_for, record, record_veto, settle,
+    A_FALLS_SHORT, B_FALLS_SHORT, CONFLICT, Extent, Report, gap_for, phrase_extent, record,
+    record_veto, settle,
 )
 from qgfast.experts.changes.rules.slots cimport (
     WHOLE_SENTENCE, negators_near, same_slot,
@@ -19,15 +20,6 @@ cdef inline bint is_loose(const Word* word) noexcept nogil:
     return c.BOTH <= word.sense <= c.DIRECTION and not (
         word.absorbed or word.explained or word.match <= c.INFLECTED
     )
-
-
-cdef inline Extent phrase_extent(const Reading* r, int i) noexcept nogil:
-    cdef int first = i, last = i
-    while r.words[first - 1].absorbed and r.words[first - 1].key == r.words[i].key:
-        first -= 1
-    while r.words[last + 1].absorbed and r.words[last + 1].key == r.words[i].key:
-        last += 1
-    return Extent(first, last)
 
 
 cdef inline int verb_before(const Reading* r, int i) noexcept nogil:

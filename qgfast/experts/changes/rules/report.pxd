@@ -66,6 +66,16 @@ cdef inline Extent word_extent(const Reading* r, int i) noexcept nogil:
     return Extent(first, last)
 
 
+cdef inline Extent phrase_extent(const Reading* r, int i) noexcept nogil:
+    """Cover a word with those that were folded into it, as a literal's or a phrase's are."""
+    cdef int first = i, last = i
+    while r.words[first - 1].absorbed and r.words[first - 1].key == r.words[i].key:
+        first -= 1
+    while r.words[last + 1].absorbed and r.words[last + 1].key == r.words[i].key:
+        last += 1
+    return Extent(first, last)
+
+
 cdef inline Extent spanning(Extent first, Extent second) noexcept nogil:
     return Extent(min(first.first, second.first), max(first.last, second.last))
 
