@@ -9,8 +9,10 @@ from qgfast.batches.paired import Paired
 from qgfast.errors import InputError, TextWarning
 from qgfast.experts.product import linear, logistic
 from qgfast.experts.protocol import FORWARD, SAME, Block
+from qgfast.lexicon._pairs import Pairs
 from qgfast.model.cascade import Cascade
 from qgfast.model.parts import Parts
+from qgfast.model.reading import has_foreign_text, warn_of_foreign_text
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Opinions:
 
     @classmethod
     def of(cls, parts: Parts, block: Block) -> "Opinions":
-        columns = [expert.columns(block) for expert in parts.experts]
+        # Last first: an expert that builds on an earlier one does that one's work on the way.
+        columns = [expert.columns(block) for expert in reversed(parts.experts)][::-1]
         directed = [each[:, FORWARD] for each in columns if each.shape[1] > FORWARD]
         vetoes = np.zeros((block.size, 2), bool)
         for guard in parts.guards:
@@ -63,8 +66,15 @@ class Opinions:
 
 def consult(parts: Parts, paired: Paired, n_jobs: int, progress: bool = False) -> Opinions:
     """Ask the fast experts about at least one pair."""
-    blocks = paired.map(lambda *of: Opinions.of(parts, Block(paired, *of)), n_jobs, progress)
-    return Opinions.joined(list(blocks))
+
+    def ask(rows: np.ndarray, pairs: Pairs) -> tuple[Opinions, bool]:
+        block = Block(paired, rows, pairs)
+        return Opinions.of(parts, block), has_foreign_text(parts, block)
+
+    opinions, foreign = zip(*paired.map(ask, n_jobs, progress), strict=True)
+    if any(foreign):
+        warn_of_foreign_text()
+    return Opinions.joined(list(opinions))
 
 
 def verify(

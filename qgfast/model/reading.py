@@ -1,14 +1,15 @@
 """Apply the user's terms to texts that come parsed, and warn of text that is not English."""
 
+import inspect
 import warnings
 from typing import Any
 
 import numpy as np
 
 from qgfast.batches.inputs import Side
-from qgfast.batches.paired import Paired
 from qgfast.errors import TextWarning
 from qgfast.experts.guards.foreign import ForeignText
+from qgfast.experts.protocol import Block
 from qgfast.model.parts import Parts
 from qgfast.trees.docs import is_doc
 from qgfast.trees.trees import Trees
@@ -27,18 +28,18 @@ def with_terms_read(parts: Parts, batch: Any) -> Any:
     return Side(with_terms_read(parts, batch.trees[used]), rows)
 
 
-def warn_of_foreign_text(parts: Parts, paired: Paired) -> bool:
-    """Tell whether there was any to warn of."""
-    for guard in parts.guards:
-        if isinstance(guard, ForeignText) and any(
-            guard.in_trees(side.trees, side.rows[paired.rows]).any()
-            for side in (paired.left, paired.right)
-        ):
-            warnings.warn(
-                "some texts are mostly not English, and this model reads only English, so it fails "
-                "their pairs on any difference; translate them, or train a model in their language",
-                TextWarning,
-                stacklevel=5,
-            )
-            return True
-    return False
+def has_foreign_text(parts: Parts, block: Block) -> bool:
+    return any(g.in_block(block).any() for g in parts.guards if isinstance(g, ForeignText))
+
+
+def warn_of_foreign_text() -> None:
+    """Point the warning at the first caller outside this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("qgfast."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(
+        "some texts are mostly not English, and this model reads only English, so it fails "
+        "their pairs on any difference; translate them, or train a model in their language",
+        TextWarning,
+        stacklevel=level,
+    )

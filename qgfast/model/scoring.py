@@ -18,7 +18,7 @@ from qgfast.experts.grammar.base import per_text
 from qgfast.model.long_texts import deciding_opinions
 from qgfast.model.opinions import Opinions, consult, entailment, same_meaning
 from qgfast.model.parts import Parts
-from qgfast.model.reading import warn_of_foreign_text, with_terms_read
+from qgfast.model.reading import with_terms_read
 from qgfast.trees.scheme import ENGLISH_SPACY, language_of
 
 _WINDOW = 1 << 16  # pairs whose trees are in memory at once
@@ -42,16 +42,13 @@ def windows(
     on_error: str | RowHandler,
     progress: bool = False,
 ) -> Iterator[tuple[int, Paired]]:
-    warned = False
     left, right = with_terms_read(parts, left), with_terms_read(parts, right)
     batches = {"the left text": left, "the right text": right}
     for start, sides, rows in parsed_windows(
         batches, extra, _WINDOW, parts.reader, parts.base.scheme, n_jobs, on_error, progress
     ):
         if len(rows):
-            paired = Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
-            warned = warned or warn_of_foreign_text(parts, paired)
-            yield start, paired
+            yield start, Paired(sides[0], sides[1], rows, parts.lexicon, parts.base)
 
 
 def scored(

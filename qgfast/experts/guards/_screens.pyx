@@ -72,6 +72,9 @@ cdef class Vocabulary:
         cdef int32_t kind
         with nogil:
             for i in range(rows.shape[0]):
+                if i and rows[i] == rows[i - 1]:
+                    out[i] = out[i - 1]
+                    continue
                 lead = 0
                 for token in range(bounds[rows[i]], bounds[rows[i] + 1]):
                     kind = self.kind(base + offsets[token], offsets[token + 1] - offsets[token])
