@@ -1,20 +1,36 @@
 """Tell whether a rewrite kept its meaning, and show why."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from qgfast.batches.ranking import Ranked
-from qgfast.documents.diff import Diff
 from qgfast.errors import Error
 from qgfast.explanations.explanation import Explanation
 from qgfast.model.evaluation import evaluate
 from qgfast.model.loading import load
 from qgfast.model.model import Model
-from qgfast.phrases.explanation import PhraseExplanation
-from qgfast.phrases.model import PhraseModel
-from qgfast.phrases.similarity.snippets import SnippetSource
-from qgfast.search.index import Index
 from qgfast.storage import LIBRARY_VERSION as __version__
-from qgfast.tables.pairs import read_pairs
-from qgfast.training.plans import train
 from qgfast.trees.trees import Trees
+
+if TYPE_CHECKING:
+    from qgfast.documents.diff import Diff
+    from qgfast.phrases.explanation import PhraseExplanation
+    from qgfast.phrases.model import PhraseModel
+    from qgfast.phrases.similarity.snippets import SnippetSource
+    from qgfast.search.index import Index
+    from qgfast.tables.pairs import read_pairs
+    from qgfast.training.plans import train
+
+# Scoring needs none of these, so each is imported on first use.
+_DEFERRED = {
+    "Diff": "documents.diff",
+    "Index": "search.index",
+    "PhraseExplanation": "phrases.explanation",
+    "PhraseModel": "phrases.model",
+    "SnippetSource": "phrases.similarity.snippets",
+    "read_pairs": "tables.pairs",
+    "train": "training.plans",
+}
 
 __all__ = [
     "Diff",
@@ -33,3 +49,15 @@ __all__ = [
     "read_pairs",
     "train",
 ]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+if not TYPE_CHECKING:  # or a type checker would accept every name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _DEFERRED:
+            raise AttributeError(f"module 'qgfast' has no attribute {name!r}")
+        return getattr(import_module(f"qgfast.{_DEFERRED[name]}"), name)

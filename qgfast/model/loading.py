@@ -12,7 +12,6 @@ from qgfast.errors import InputError, InputTypeError
 from qgfast.model.cascade import EVERY_PAIR, Cascade
 from qgfast.model.model import Model
 from qgfast.model.parts import Parts
-from qgfast.phrases.model import PhraseModel
 from qgfast.storage import StrPath
 from qgfast.trees.scheme import language_of
 
@@ -34,7 +33,7 @@ def load(
         raise InputTypeError(f"path is {type(path).__name__}; give a saved model's path")
     if careful not in (None, True, False, "always"):
         raise InputError(f"careful is {careful!r}; give True, False or 'always'")
-    readers = {"model": Parts.from_record, "phrases": PhraseModel.from_record, "index": _index}
+    readers = {"model": Parts.from_record, "phrases": _phrases, "index": _index}
     found: Any = _shipped() if path is None else storage.load(path, readers)
     is_index = hasattr(found, "_with_model")
     if is_index and careful is not None and not (annotator or clean):
@@ -62,6 +61,12 @@ def _with_care(parts: Parts, careful: bool | str) -> Parts:
     if careful == "always":
         cascade = replace(cascade, bounds=EVERY_PAIR)
     return replace(parts, cascade=cascade)
+
+
+def _phrases(record: storage.Record) -> Any:
+    from qgfast.phrases.model import PhraseModel
+
+    return PhraseModel.from_record(record)
 
 
 def _index(record: storage.Record) -> Any:

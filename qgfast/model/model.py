@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from qgfast.batches.inputs import (
 from qgfast.batches.paired import Paired
 from qgfast.batches.ranking import Ranked, check_ranking
 from qgfast.batches.splits import components
-from qgfast.documents.comparing import Comparer
-from qgfast.documents.diff import Diff
 from qgfast.errors import RowHandler, row_handler
 from qgfast.experts.grammar.base import per_text
 from qgfast.experts.protocol import SAME
@@ -46,6 +44,9 @@ from qgfast.model.scoring import (
 from qgfast.model.shortlist import Shortlist, shortlist_size
 from qgfast.storage import LIBRARY_VERSION, StrPath, save
 from qgfast.trees.trees import Trees
+
+if TYPE_CHECKING:
+    from qgfast.documents.diff import Diff
 
 
 class Model:
@@ -137,11 +138,13 @@ class Model:
 
     def compare(
         self, a: Any, b: Any, *, one_way: bool = False, n_jobs: int = 1, progress: bool = False
-    ) -> Diff:
+    ) -> "Diff":
         """Show where two documents of any length differ in meaning. A `Path` is read as a file.
 
         `one_way` judges only the units of `b`, each by the evidence for it in `a`.
         """
+        from qgfast.documents.comparing import Comparer
+
         return Comparer(self, self._parts.weigher, n_jobs, progress).compare(a, b, one_way)
 
     def rank(
