@@ -107,7 +107,8 @@ def usable_rows(sides: list[Side], handle: RowHandler, offset: int = 0) -> np.nd
     errors = {row: error for side in reversed(sides) for row, error in side.errors.items()}
     for row in sorted(errors):
         handle(type(errors[row])(row + offset, errors[row].cause))
-    return np.delete(np.arange(len(sides[0].rows), dtype=np.int64), list(errors))
+    rows = np.arange(len(sides[0].rows), dtype=np.int64)
+    return np.delete(rows, list(errors)) if errors else rows
 
 
 def is_single(left: Any, right: Any) -> bool:
@@ -227,13 +228,13 @@ def _annotate(
 
 
 def _check_lengths(side: Side, name: str) -> None:
-    usable = np.ones(len(side.rows), bool)
-    usable[list(side.errors)] = False
-    lengths = np.ones(len(side.rows), np.int64)
-    lengths[usable] = side.trees.lengths[side.rows[usable]]
-    for row in np.flatnonzero((lengths == 0) | (lengths > TOKEN_LIMIT)).tolist():
-        cause = f"has {lengths[row]:,} tokens, over the limit of {TOKEN_LIMIT:,}; split it"
-        cause = cause if lengths[row] else "is empty; fill it in or drop the row"
+    usable = np.arange(len(side.rows))
+    usable = np.delete(usable, list(side.errors)) if side.errors else usable
+    lengths = side.trees.lengths[side.rows[usable]]
+    bad = (lengths == 0) | (lengths > TOKEN_LIMIT)
+    for row, length in zip(usable[bad].tolist(), lengths[bad].tolist(), strict=True):
+        cause = f"has {length:,} tokens, over the limit of {TOKEN_LIMIT:,}; split it"
+        cause = cause if length else "is empty; fill it in or drop the row"
         side.errors[row] = RowError(row, f"{name} {cause}")
 
 

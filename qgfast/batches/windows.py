@@ -37,5 +37,7 @@ def parsed_windows(
 def blocks_of(sides: list[Side], rows: np.ndarray, overhead: int, cells: int) -> list[np.ndarray]:
     """Split rows into runs of about `cells`. A pair has one for each two words, plus `overhead`."""
     first, second = (side.trees.lengths[side.rows[rows]] for side in sides)
-    numbers = np.cumsum(first * second + overhead) // cells
-    return np.split(rows, np.flatnonzero(np.diff(numbers)) + 1) if len(rows) else []
+    numbers = (first * second + overhead).cumsum() // cells
+    if not numbers.any():
+        return [rows] if len(rows) else []
+    return np.split(rows, np.flatnonzero(np.diff(numbers)) + 1)

@@ -13,15 +13,16 @@ from qgfast.trees import _trees
 def offsets_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
     """Turn run lengths into the n + 1 offsets that bound the runs."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(np.asarray(lengths, np.int64), out=offsets[1:])  # quicker than `cumsum`
     return offsets
 
 
 def select_runs(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the positions of the items in the chosen runs, and the runs' new offsets."""
-    lengths = offsets[rows + 1] - offsets[rows]
+    starts = offsets[rows]
+    lengths = offsets[rows + 1] - starts
     chosen = offsets_of(lengths)
-    return np.arange(chosen[-1]) + np.repeat(offsets[rows] - chosen[:-1], lengths), chosen
+    return np.arange(chosen[-1]) + (starts - chosen[:-1]).repeat(lengths), chosen
 
 
 def join_offsets(many: Sequence[np.ndarray]) -> np.ndarray:

@@ -1,7 +1,8 @@
 """`Trees`: annotated texts as flat arrays, validated once so that kernels can trust them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, overload
 
 import numpy as np
@@ -20,6 +21,12 @@ from qgfast.trees.tokens import Token, Tree
 _STRINGS = ("texts", "words", "lemmas")
 _CATEGORIES = ("tags", "entities", "labels")
 _NUMBERS = ("heads", "starts", "ends")
+
+
+@lru_cache(maxsize=64)
+def _mapping(own: tuple[str, ...], names: tuple[str, ...]) -> np.ndarray:
+    index = {name: i for i, name in enumerate(names)}
+    return np.array([index.get(name, 0) for name in own], np.uint16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +54,7 @@ class Categories:
 
     def mapping_to(self, names: Sequence[str]) -> np.ndarray:
         """Map own ids to positions in `names`; a name that is not there maps to 0."""
-        index = {name: i for i, name in enumerate(names)}
-        return np.array([index.get(name, 0) for name in self.names], np.uint16)
+        return _mapping(tuple(self.names), tuple(names)).copy()
 
     def __getitem__(self, token: int) -> str:
         return self.names[self.ids[token]]
@@ -80,7 +86,7 @@ class Trees:
         for name in _STRINGS:
             arrays += [getattr(self, name).data, getattr(self, name).offsets]
         for array in arrays:
-            array.flags.writeable = False
+            array.setflags(write=False)
 
     @classmethod
     def from_docs(cls, docs: Any, *, scheme: str | None = None) -> "Trees":
@@ -161,7 +167,7 @@ class Trees:
     @property
     def lengths(self) -> np.ndarray:
         """The number of tokens in each text."""
-        return np.diff(self.bounds)
+        return self.bounds[1:] - self.bounds[:-1]
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -188,7 +194,8 @@ class Trees:
         positions, bounds = select_runs(self.bounds, rows)
         columns = {name: getattr(self, name)[positions] for name in _NUMBERS}
         for name in _CATEGORIES:
-            columns[name] = replace(getattr(self, name), ids=getattr(self, name).ids[positions])
+            categories = getattr(self, name)
+            columns[name] = Categories(categories.ids[positions], categories.names)
         return Trees(
             scheme=self.scheme,
             texts=self.texts.take(rows),
