@@ -1,9 +1,11 @@
 """The `qgfast` command."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import qgfast
 from qgfast.cli import build, diff, models, reproduce, scoring, search, texts
@@ -21,7 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.register(commands)
     args = parser.parse_args(arguments)
     try:
-        with ending_cleanly(), plain_warnings():
+        with ending_cleanly(), plain_warnings(), _collecting_seldom():
             status = args.run(args)
             sys.stdout.flush()
     except BrokenPipeError:
@@ -38,6 +40,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say("qgfast: interrupted")
         return getattr(interruption, "status", INTERRUPTED)
     return int(status or 0)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Rows make many containers and no cycles, so most searches for garbage would be in vain."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _drop_output() -> None:
