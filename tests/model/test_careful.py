@@ -103,8 +103,8 @@ def test_a_forked_child_uses_its_parents_session(always, pairs):
 
 
 def test_special_pieces_and_surrogates_are_plain_text(always):
-    tokenizer = Transformer.shipped().start()[1]
-    assert tokenizer.encode("a [SEP] b [CLS]", "c").ids.count(2) == 2
+    encode = Transformer.shipped().start()[1]
+    assert encode("a [SEP] b [CLS]", "c").ids.count(2) == 2
     assert 0 <= always.score("A lone \ud800 mark.", "A lone mark \ud800.") <= 1
 
 

@@ -1,6 +1,7 @@
 """`Transformer`: an ONNX graph and its tokenizer, started when first used."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class Transformer(Stored):
         self._started: tuple[Any, Any] | None = None
 
     def start(self) -> tuple[Any, Any]:
-        """Return the session and tokenizer. Neither owns a thread, so both survive a fork."""
+        """Return the session and the encoder. Neither owns a thread, so both survive a fork."""
         if self._started is None:  # a race only builds them twice
             self._started = self._open()
         return self._started
@@ -30,8 +31,8 @@ class Transformer(Stored):
 
         One pair a call: activations are quantised by their range, which a batch would share.
         """
-        session, tokenizer = self.start()
-        ids = tokenizer.encode(_encodable(first), _encodable(second)).ids
+        session, encode = self.start()
+        ids = encode(_encodable(first), _encodable(second)).ids
         if len(ids) > self.longest:
             return np.full(2, np.nan)
         return session.run(None, {"ids": np.array(ids, np.int64)})[0].astype(np.float64)
@@ -43,10 +44,8 @@ class Transformer(Stored):
             from tokenizers import Tokenizer
         except ImportError as error:
             raise MissingPackageError(
-                f"careful mode needs {error.name}; run: pip install onnxruntime 'tokenizers<1'"
+                f"careful mode needs {error.name}; run: pip install onnxruntime tokenizers"
             ) from error
-        if not hasattr(Tokenizer, "encode"):
-            raise MissingPackageError("careful mode needs: pip install 'tokenizers<1'")
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -56,11 +55,19 @@ class Transformer(Stored):
             session = onnxruntime.InferenceSession(
                 self._graph.tobytes(), options, ["CPUExecutionProvider"]
             )
-            return session, Tokenizer.from_str(self._pieces.tobytes().decode())
+            return session, _encoder(Tokenizer.from_str(self._pieces.tobytes().decode()))
         except Exception as error:  # both libraries raise bare Exceptions
             raise FormatError(
                 f"the verifier cannot start ({error}); upgrade onnxruntime"
             ) from error
+
+
+def _encoder(tokenizer: Any) -> Callable[[str, str], Any]:
+    """From version 1.0 of `tokenizers`, only a compiled tokenizer can encode."""
+    if not hasattr(tokenizer, "compile"):
+        return tokenizer.encode
+    compiled = tokenizer.compile()
+    return lambda *pair: compiled.encode(pair)
 
 
 def _encodable(text: str) -> str:
