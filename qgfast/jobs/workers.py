@@ -97,7 +97,8 @@ class Workers:
 
 def serve(*thresholds: int) -> None:
     """Answer each message, which holds a batch and, unless that is the same as before, its work."""
-    answers, work = os.fdopen(os.dup(1), "wb"), None
+    work: Any = None
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing printed can pass for an answer
     gc.set_threshold(*thresholds)
     try:

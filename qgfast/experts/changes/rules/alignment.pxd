@@ -314,15 +314,19 @@ cdef inline void align_different_words(Comparison* s, bint by_meaning) noexcept 
     """Link words that are related, or else that merely fill the same slot."""
     cdef int lefts[NODES]
     cdef int rights[NODES]
+    cdef int families[NODES]
     cdef int m = free_words(s.a, lefts), n = free_words(s.b, rights)
-    cdef int p, q, match, merit
+    cdef int p, q, match, merit, own
     cdef const Word* x
     cdef const Word* y
     cdef bint kin
+    for q in range(n):
+        families[q] = family(&s.b.words[rights[q]])
     for p in range(m):
+        x = &s.a.words[lefts[p]]
+        own = family(x)
         for q in range(n):
-            x, y = &s.a.words[lefts[p]], &s.b.words[rights[q]]
-            kin = family(x) == family(y)
+            y, kin = &s.b.words[rights[q]], own == families[q]
             if by_meaning:
                 match = match_by_meaning(s, lefts[p], rights[q])
                 if match != c.UNMATCHED:
