@@ -19,6 +19,7 @@ GRAMMAR_PENALTIES = (200, 60, 20, 6, 2, 0.6)
 OVERLAP_PENALTIES = (10, 1, 0.1, 0.01, 0.001)
 MOST_STEPS = 60
 _PATIENCE = 12
+_PROBE_PENALTY, _LEAST_SPREAD = 40.0, 0.1
 _CONVERGED = 4e-5  # a step that lowers a penalised loss by a smaller share is the last
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -166,6 +167,15 @@ def fit_overlap(train: Examples, penalty: float) -> np.ndarray:
 
 def search_overlap(train: Examples, dev: Examples) -> float:
     return min(OVERLAP_PENALTIES, key=lambda c: dev.loss(dev.overlap @ fit_overlap(train, c)))
+
+
+def fit_probe(values: np.ndarray, train: Examples) -> np.ndarray:
+    """Fit to `Semantic.probe_inputs`. With few pairs it stays near the network's own verdict."""
+    spread = values.std(axis=0) + _LEAST_SPREAD
+    penalties, centre = np.full(len(spread), _PROBE_PENALTY), np.zeros(len(spread))
+    penalties[0], centre[0] = 1, spread[0]
+    probe = fit_logistic(values / spread, train.labels, penalties, train.weights, centre)
+    return probe / np.append(spread, 1)
 
 
 def fit_jointly(

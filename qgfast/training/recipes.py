@@ -19,7 +19,7 @@ from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.grammar.parameters import Layout
 from qgfast.experts.overlap.expert import Overlap
 from qgfast.experts.product import linear, logistic
-from qgfast.experts.protocol import SAME, Block, Expert
+from qgfast.experts.protocol import Block, Expert
 from qgfast.experts.semantic.expert import Semantic
 from qgfast.model.honesty import figures
 from qgfast.model.loading import load
@@ -131,25 +131,38 @@ def default(plan: Plan) -> Parts:
         log_odds[held, 0] = fold.gather(experts.grammar.tempered().tempered_log_odds)
         log_odds[held, 1] = fold.overlap @ experts.overlap
         log_odds[held, 2] = forest.log_odds(features[held])
-    english = plan.layout.base.scheme == ENGLISH_SPACY
-    if english:  # the network is used as it is shipped, so every pair is out of its sample
-        semantic, paired = Semantic.shipped(changes, plan.layout.base), final.paired
-        found = paired.map(lambda *of: semantic.columns(Block(paired, *of))[:, SAME], final.n_jobs)
-        log_odds = np.column_stack([log_odds, np.concatenate(list(found))])
-    count = log_odds.shape[1]
-    weights = fit_logistic(log_odds, final.labels, 1, final.weights, 1 / count, positive=count)
     plan.announce("refitting on all pairs")
     apart = apart.refitted(final)
+    grammar = apart.grammar.tempered()
     changes = changes.with_forest(
         fit_forest(features, final.labels, final.weights, plan.seed, False, final.n_jobs)
     )
-    trained: tuple[Expert, ...] = apart.grammar.tempered(), Overlap(apart.overlap), changes
-    trained += (Semantic.shipped(changes, plan.layout.base),) if english else ()
+    trained: tuple[Expert, ...] = grammar, Overlap(apart.overlap), changes
+    if plan.layout.base.scheme == ENGLISH_SPACY:
+        probe, held_odds = _probed(Semantic.shipped(grammar, changes), final, numbers)
+        log_odds = np.column_stack([log_odds, held_odds])
+        trained += (Semantic.shipped(grammar, changes, probe),)
+    count = len(trained)
+    weights = fit_logistic(log_odds, final.labels, 1, final.weights, 1 / count, positive=count)
     held_out = _held_out(final, linear(log_odds, weights))
     training = {"recipe": "default", "held_out": held_out, **apart.choices}
     return Parts(
         plan.annotator, final.paired.lexicon, trained, weights, training, cleaner=plan.cleaner
     )
+
+
+def _probed(
+    semantic: Semantic, examples: Examples, numbers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a probe of the shipped network, and the log-odds of those that miss a fold each."""
+    paired = examples.paired
+    found = paired.map(lambda *of: semantic.probe_inputs(Block(paired, *of)), examples.n_jobs)
+    values, held_odds = np.concatenate(list(found)), np.empty(len(numbers))
+    for number in np.unique(numbers):
+        held = numbers == number
+        probe = fitting.fit_probe(values[~held], examples.only(~held))
+        held_odds[held] = linear(values[held], probe)
+    return fitting.fit_probe(values, examples), held_odds
 
 
 def _rules_for(examples: Examples, changes: Changes) -> Changes:

@@ -19,6 +19,7 @@ from scripts.shipped_model.sentence import Sentence
 Pools = dict[str, list[Example]]
 SAME, DIFFERENT, DROPPED, UNJUDGED = (1.0, 1.0), (0.0, 0.0), (1.0, 0.0), (UNKNOWN, UNKNOWN)
 LABELS = "labelled.jsonl"
+MADE_ROUNDS = 3  # an epoch draws one round's worth, so that these pairs are seldom seen twice
 _CARELESS_SHARE = 0.08
 
 _GREETINGS = ("Hi, ", "Hello, ", "Hey, ", "Hello! ", "Good morning, ", "Sorry, ", "Excuse me, ")
@@ -177,11 +178,16 @@ def soft_pools(work: Path, split: str | None = None) -> Pools:
     return pools
 
 
-def training_pools(data: Path, work: Path) -> Pools:
-    """Return every pool, with a share of the texts typed carelessly."""
-    pools = entailment_pairs.pools(data) | read(work / "made.json.gz") | soft_pools(work, "train")
+def known_pools(data: Path) -> Pools:
+    pools = entailment_pairs.pools(data)
     for name, pool in entailment_pairs.further_rewrites().items():
         pools[name] += pool
+    return pools
+
+
+def training_pools(data: Path, work: Path) -> Pools:
+    """Return every pool, with a share of the texts typed carelessly."""
+    pools = known_pools(data) | read(work / "made.json.gz") | soft_pools(work, "train")
     chance = random.Random(0)
     pools["snli"] = pools["snli"][::2]
 
@@ -201,11 +207,14 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for the pairs")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    known = entailment_pairs.pools(args.data)
+    known = known_pools(args.data)
     texts = [e.left for pool in known.values() for e in pool[:3000]]
     texts += random.Random(0).sample([s for a in corpora.articles(args.data) for s in a], 10_000)
     editor = Editor(args.data, WordNet(args.wordnet), texts, 0)
     sure, unjudged = made_by_rule(editor, args.data, known, 1)
+    for _ in range(MADE_ROUNDS - 1):
+        for name, pool in made_by_rule(editor, args.data, known, 1)[0].items():
+            sure[name] += pool
     write(args.work / "made.json.gz", sure)
     write(args.work / "unjudged.json.gz", unjudged)
     print({name: len(pool) for name, pool in (sure | unjudged).items()})

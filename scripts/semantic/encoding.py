@@ -13,13 +13,13 @@ from qgfast.batches.paired import Paired
 from qgfast.errors import row_handler
 from qgfast.experts.protocol import Block
 from qgfast.experts.semantic import _semantic
-from qgfast.experts.semantic.network import CATEGORIES, ONE, squashed
+from qgfast.experts.semantic.network import ACTIVATION_ONE, CATEGORIES, ONE, squashed
 from qgfast.lexicon.lexicon import Lexicon
 from qgfast.trees.strings import offsets_of
 from qgfast.trees.trees import Trees
 from qgfast.vectors.words import WordVectors
 from scripts.entailment_pairs import UNKNOWN, Example
-from scripts.shipped_model.fixed import Fixed
+from scripts.shipped_model.fixed import Fixed, kept_experts
 
 LONGEST = 80
 
@@ -43,6 +43,7 @@ class Batch:
     left: Texts
     right: Texts
     relations: Tensor
+    fits: Tensor
     features: Tensor
     targets: Tensor
     rows: np.ndarray
@@ -66,19 +67,20 @@ class Encoded:
             trees.words.hashes(), return_index=True, return_inverse=True
         )
         vectors, ranks = WordVectors.shipped().look_up(trees.words.take(first))
-        self._vectors = torch.tensor(vectors / np.float32(ONE))
+        self._vectors = torch.tensor((vectors >> 1).clip(-64, 63) / np.float32(ONE // 2))
         self._columns = {"words": _semantic.word_classes(ranks)[self._kinds].astype(np.int16)}
         for name, mapping in zip(CATEGORIES, fixed.base.maps(trees), strict=True):
             self._columns[name] = mapping[getattr(trees, name).ids]
         self._columns["heads"] = trees.heads
 
         paired = Paired(sides[0], sides[1], self.rows, Lexicon.shipped(), fixed.base)
-        features, cells = [], []
+        features, cells, grammar = [], [], kept_experts()[0]
         for block in paired.map(lambda *of: Block(paired, *of)):
             features.append(squashed(fixed.changes.block_features(block)))
-            cells.append(np.concatenate([r.ravel() for r in _semantic.relations(block.pairs)]))
-        self._features, self._cells = np.concatenate(features), np.concatenate(cells)
-        self._cell_bounds = offsets_of(self.sizes.prod(0))
+            found = _semantic.cells(block.pairs, grammar.block_fits(block))
+            cells.append(np.hstack([both.reshape(2, -1) for both in found]))
+        self._features, self._cells = np.concatenate(features), np.hstack(cells)
+        self._cell_bounds = offsets_of((self.sizes + 1).prod(0))
         self._harm_bounds = [offsets_of(sizes) for sizes in self.sizes]
         self._harms = self._edited_words(trees)
 
@@ -96,10 +98,11 @@ class Encoded:
     def _batch(self, at: np.ndarray) -> Batch:
         left, right = self._texts(at, 0), self._texts(at, 1)
         i, j = np.ogrid[: left.words.shape[1], : right.words.shape[1]]
-        cells = self._cell_bounds[at, None, None] + (i - 1) * self.sizes[1, at, None, None] + j - 1
-        relations = torch.tensor(self._cells.take(cells, mode="clip").astype(np.int64))
-        features = torch.tensor(self._features[at] / np.float32(ONE))
-        return Batch(left, right, relations, features, torch.tensor(self.targets[at]), at)
+        cells = self._cell_bounds[at, None, None] + i * (self.sizes[1, at, None, None] + 1) + j
+        relations, fits = (torch.tensor(each.take(cells, mode="clip")) for each in self._cells)
+        features = torch.tensor(self._features[at] / np.float32(ACTIVATION_ONE))
+        targets = torch.tensor(self.targets[at])
+        return Batch(left, right, relations.long(), fits / ONE, features, targets, at)
 
     def _texts(self, at: np.ndarray, side: int) -> Texts:
         sizes = self.sizes[side, at, None]

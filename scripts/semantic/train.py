@@ -16,7 +16,7 @@ from qgfast.experts.changes.features import feature_names
 from qgfast.experts.semantic.network import SemanticNetwork
 from scripts import entailment_pairs
 from scripts.entailment_pairs import UNKNOWN
-from scripts.semantic.corpus import Pools, training_pools
+from scripts.semantic.corpus import MADE_ROUNDS, Pools, read, training_pools
 from scripts.semantic.encoding import Batch, Encoded
 from scripts.semantic.muon import Muon
 from scripts.semantic.network import Network
@@ -29,6 +29,7 @@ REPEATS = {
     "mqr": 0.5,
 }  # fmt: skip
 BATCH, PEAK_RATE, WEIGHT_DECAY, HARM_WEIGHT = 128, 4e-3, 0.05, 2.0
+EXCESS_WEIGHT, ROUNDED_SHARE = 0.01, 0.1  # the last of the pairs meet the kernel's rounding
 
 
 def flattened(pools: Pools, fixed: Fixed) -> tuple[Encoded, np.ndarray]:
@@ -47,12 +48,12 @@ def masked_loss(log_odds: Tensor, targets: Tensor) -> Tensor:
 
 def loss_of(network: Network, batch: Batch) -> Tensor:
     """Judge both directions, the smaller of them as sameness, and each word's harm."""
-    directions, harms = network(batch)
+    directions, harms, excess = network(batch)
     targets = batch.targets
     same = torch.where((targets == 0).any(1), 0, targets.amin(1))
     loss = masked_loss(directions, targets) + 0.5 * masked_loss(directions.amin(1), same)
     truths = torch.cat([batch.left.harms, batch.right.harms], 1)
-    return loss + HARM_WEIGHT * masked_loss(torch.cat(harms, 1), truths)
+    return loss + HARM_WEIGHT * masked_loss(torch.cat(harms, 1), truths) + EXCESS_WEIGHT * excess
 
 
 @torch.no_grad()
@@ -86,16 +87,15 @@ def optimisers_of(network: Network) -> list[torch.optim.Optimizer]:
     ]
 
 
-def fitted(network: Network, train: tuple[Encoded, np.ndarray], epochs: int) -> Iterator[int]:
+def fitted(network: Network, encoded: Encoded, repeats: np.ndarray, epochs: int) -> Iterator[int]:
     """Train, and after each epoch yield the number of pairs seen."""
-    encoded, chance = train[0], np.random.default_rng(0)
-    repeats = np.array([REPEATS.get(name, 1.0) for name in train[1].tolist()])
-    optimisers = optimisers_of(network)
+    chance, optimisers = np.random.default_rng(0), optimisers_of(network)
     seen, total = 0, epochs * repeats.sum()
     for _ in range(epochs):
         counts = (repeats + chance.random(len(repeats))).astype(int)
         for batch in encoded.batches(np.repeat(np.arange(len(counts)), counts), BATCH, chance):
             seen += len(batch.rows)
+            network.rounded = seen > (1 - ROUNDED_SHARE) * total
             loss_of(network, batch).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             for optimiser in optimisers:
@@ -103,6 +103,7 @@ def fitted(network: Network, train: tuple[Encoded, np.ndarray], epochs: int) -> 
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
                 optimiser.zero_grad()
+            network.keep_in_range()
         yield seen
 
 
@@ -110,17 +111,19 @@ def main() -> None:
     parser = ArgumentParser(prog="python -m scripts.semantic.train", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data sets")
     parser.add_argument("work", type=Path, help="the folder that holds the pairs and their labels")
-    parser.add_argument("--epochs", type=int, default=5)
-    parser.add_argument("--dropout", type=float, default=0.1)
+    parser.add_argument("--epochs", type=int, default=9)
+    parser.add_argument("--dropout", type=float, default=0.12)
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(0)
     fixed = Fixed.shipped()
     network = Network(fixed.base.names, feature_names(), args.dropout)
-    train = flattened(training_pools(args.data, args.work), fixed)
+    train, names = flattened(training_pools(args.data, args.work), fixed)
+    drawn = REPEATS | dict.fromkeys(read(args.work / "made.json.gz"), 1 / MADE_ROUNDS)
+    repeats = np.array([drawn.get(name, 1.0) for name in names.tolist()])
     dev = flattened(entailment_pairs.pools(args.data, "dev"), fixed)
-    for seen in fitted(network, train, args.epochs):
+    for seen in fitted(network, train, repeats, args.epochs):
         print(
             f"{seen:,} pairs, {time.process_time():.0f} CPU s: {report(network, *dev)}", flush=True
         )

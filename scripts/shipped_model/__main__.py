@@ -8,15 +8,13 @@ from qgfast import storage
 from qgfast.experts.grammar.grammar import Grammar
 from qgfast.experts.overlap.expert import Overlap
 from qgfast.lexicon.wordnet import WordNet
-from qgfast.storage import Record
-from qgfast.storage.shelf import Shelf
 from qgfast.training.recipes import PaperExperts, Plan
 from scripts.entailment_pairs import paws, rewrites
 from scripts.semantic.corpus import read
 from scripts.shipped_model import cascade, mixes, product
+from scripts.shipped_model.fixed import MODEL, kept_experts
 from scripts.shipped_model.word_lists import build_cues
 
-MODEL = storage.SHIPPED / "model.qg"
 _EDITED, _POLITE = 1500, 600
 
 
@@ -25,23 +23,12 @@ def paper_experts(plan: Plan) -> tuple[Grammar, Overlap]:
     return fitted.grammar.tempered(), Overlap(fitted.overlap)
 
 
-def kept_experts(record: Record) -> tuple[Grammar, Overlap]:
-    """Read only the two experts that no later step can outdate."""
-    shelf, parts = Shelf(record), record.parts
-    return Grammar.from_record(parts["grammar"], shelf), Overlap.from_record(
-        parts["overlap"], shelf
-    )
-
-
 def build_model(data: Path, wordnet: str, work: Path, refit_grammar: bool) -> None:
     pools, made = product.graded_pools(data, wordnet, work), read(work / "made.json.gz")
     edited = rewrites(data / "rewrites/edited.jsonl.gz", "train")["light"]
     others = mixes.graded(pools) + edited[:_EDITED] + made["polite"][:_POLITE]
     examples, weights = mixes.weighted(paws(data, "train"), others)
-    if refit_grammar:
-        paper = paper_experts(mixes.plan(examples, weights))
-    else:
-        paper = storage.load(MODEL, {"model": kept_experts})
+    paper = paper_experts(mixes.plan(examples, weights)) if refit_grammar else kept_experts()
     parts = product.assembled(paper, examples, weights)
     held = product.development(data, work)
     parts = replace(parts, weights=product.weights(parts, held), passages=True)

@@ -2,11 +2,18 @@
 
 from typing import Any, NamedTuple
 
+from qgfast import storage
 from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.annotate.cleaning.annotator import CleaningAnnotator
 from qgfast.annotate.cleaning.cleaner import Cleaner
 from qgfast.experts.changes.expert import Changes, Cues
 from qgfast.experts.grammar.base import BaseGrammar
+from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.overlap.expert import Overlap
+from qgfast.storage import Record
+from qgfast.storage.shelf import Shelf
+
+MODEL = storage.SHIPPED / "model.qg"
 
 
 class Fixed(NamedTuple):
@@ -19,3 +26,14 @@ class Fixed(NamedTuple):
         annotator = CleaningAnnotator(BuiltinAnnotator.shipped(), Cleaner.current())
         base = BaseGrammar.shipped()
         return cls(annotator, base, Changes.untrained(Cues.shipped(), base))
+
+
+def kept_experts() -> tuple[Grammar, Overlap]:
+    """Read from the shipped model only the two experts that no later step can outdate."""
+
+    def read(record: Record) -> tuple[Grammar, Overlap]:
+        shelf, parts = Shelf(record), record.parts
+        grammar = Grammar.from_record(parts["grammar"], shelf)
+        return grammar, Overlap.from_record(parts["overlap"], shelf)
+
+    return storage.load(MODEL, {"model": read})

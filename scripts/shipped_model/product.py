@@ -29,7 +29,7 @@ from scripts.shipped_model.pools import Pool, make_pools
 SHARES = {"reworded": 0.3, "edited": 0.2, "paws": 0.2, "made": 0.1, "natural": 0.2}
 # Grammar, overlap, changes and semantic. A free fit gives the first two nothing, which costs more
 # on loose paraphrases than it gains on rewrites; this mix was chosen on the tuning halves.
-MIX = np.array([0.08, 0.06, 0.28, 0.62])
+MIX = np.array([0.09, 0.07, 0.40, 0.60])
 
 
 def paired(examples: Sequence[Example], fixed: Fixed) -> Paired:
@@ -61,7 +61,7 @@ def assembled(
     fixed = Fixed.shipped()
     features = paired(examples, fixed).gather(fixed.changes.features)
     changes = fixed.changes.with_forest(fit_forest(features, sameness(examples), weights, 0, True))
-    experts = (*paper, changes, Semantic.shipped(changes, fixed.base))
+    experts = (*paper, changes, Semantic.shipped(paper[0], changes))
     annotator, cleaner = fixed.annotator.annotator, fixed.annotator.cleaner
     unfitted, training = np.zeros(len(experts) + 1), {"recipe": "default"}
     return Parts(annotator, Lexicon.shipped(), experts, unfitted, training, cleaner=cleaner)
@@ -97,5 +97,5 @@ def weights(parts: Parts, pools: Pools) -> np.ndarray:
     mixed = opinions.values[free] @ MIX
     scale, bias = fit_logistic(mixed[:, None], labels[free], 1, row_weights[free])
     # The fit places the threshold. Its scale, about 0.8, suits these hard pairs but leaves even
-    # identical texts in doubt, so the mix keeps its own.
+    # identical and unrelated texts in doubt, so the mix keeps its own.
     return np.append(MIX, bias / scale)

@@ -74,7 +74,8 @@ def test_rank_verifies_only_a_shortlist(careful, reads):
     best = careful.rank(source, [None, *candidates], top_k=2, on_error="nan")
     assert 0 < len(reads) <= shortlist_size(2)
     assert [found.score for found in best] == [careful.score(source, found.text) for found in best]
-    assert candidates[0] in [found.text for found in best]
+    assert [found[1:] for found in best] == [f[1:] for f in careful.rank(source, candidates)[:2]]
+    assert all("approved" in found.text or "accepted" in found.text for found in best)
 
 
 @pytest.mark.filterwarnings("ignore:check the new model")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import qgfast
 from qgfast import metrics
@@ -17,6 +18,18 @@ def test_a_recipe_learns_repeatably(written, tmp_path, recipe, experts):
     assert qgfast.train(*pairs, recipe=recipe, penalty=2, n_jobs=2).signature == model.signature
     model.save(tmp_path / "model.qg")
     assert qgfast.load(tmp_path / "model.qg").score("a b", "b") == model.score("a b", "b")
+
+
+def test_the_semantic_expert_follows_the_labels_and_keeps_its_directions(written, model, tmp_path):
+    left, right = written.left, written.right
+    opposite = 1 - np.array(written.labels)
+    with pytest.warns(UserWarning, match="rejects .* identical"):
+        qgfast.train(left, right, opposite, penalty=2).save(tmp_path / "model.qg")
+    trained = qgfast.load(tmp_path / "model.qg")
+    log_odds = trained.expert_log_odds(left, right)["semantic"]
+    assert roc_auc_score(opposite, log_odds) > 0.9
+    assert trained.expert_log_odds(right, left)["semantic"].tolist() == log_odds.tolist()
+    assert np.corrcoef(trained.entails(left, right), model.entails(left, right))[0, 1] > 0.8
 
 
 def test_ablated_parts_are_never_used(written):

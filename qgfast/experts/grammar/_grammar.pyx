@@ -10,6 +10,7 @@ from qgfast.experts.grammar.chart cimport (
     LANES, Both, Chart, Factors, Link, Links, add, emit, list_links, relation, same, set_source,
 )
 from qgfast.experts.grammar.configurations cimport MOST_SLOTS
+from qgfast.experts.grammar.fits cimport add_fits
 from qgfast.experts.grammar.inside cimport can_run_wide, inside, rescale
 from qgfast.experts.grammar.outside cimport Adjoints, count_emissions, count_normalisers, outside
 from qgfast.lexicon._pairs cimport NODES, Pair, Pairs, Text
@@ -127,7 +128,9 @@ cdef class Inference:
             c.target = pair.a if c.backwards else pair.b
             set_source(c, pair.b if c.backwards else pair.a)
 
-    cdef double fill(self, Py_ssize_t p, const double[:, ::1] base, Both* terms) noexcept nogil:
+    cdef double fill(
+        self, Py_ssize_t p, const double[:, ::1] base, Both* terms, uint8_t* fits
+    ) noexcept nogil:
         """Run both inside passes, write Eq. 2's log terms, and return the log-likelihood ratio."""
         cdef Chart* c
         cdef int way
@@ -136,16 +139,25 @@ cdef class Inference:
             c = &self.charts[way]
             emit(c)
             terms[way] = add(inside(c), same(base_score(c.source, base)))
+            if fits:
+                add_fits(c, fits)
         return log_add(terms[0].p, terms[1].p) - log_add(terms[0].n, terms[1].n)
 
     def score(
-        self, const double[:, ::1] base, double prior, double[:, :, ::1] terms, double[::1] out
+        self, const double[:, ::1] base, double prior, double[:, :, ::1] terms, double[::1] out,
+        uint8_t[::1] fits=None,
     ):
-        """Write Eq. 2's log terms as [pair, way, class], and the posterior log-odds."""
+        """Write Eq. 2's log terms as [pair, way, class], and the posterior log-odds.
+
+        `fits`, which must be zero, gets each pair's matrix of the kind that fits.pxd describes.
+        """
         cdef Py_ssize_t p
+        cdef uint8_t* cells = NULL if fits is None else &fits[0]
         with nogil:
             for p in range(self.pairs.size):
-                out[p] = prior + self.fill(p, base, <Both*> &terms[p, 0, 0])
+                out[p] = prior + self.fill(p, base, <Both*> &terms[p, 0, 0], cells)
+                if cells:
+                    cells += (self.pairs.pairs[p].a.size + 1) * (self.pairs.pairs[p].b.size + 1)
 
     def learn(
         self, const double[:, ::1] base, const double[:, ::1] columns, counts, double[::1] out
@@ -166,7 +178,7 @@ cdef class Inference:
         self.charts[1].rows = <Both*> self.allocate((self.pairs.longest + 1) ** 2 * sizeof(Both))
         with nogil:
             for p in range(self.pairs.size):
-                out[p] = columns[0, p] + self.fill(p, base, terms)
+                out[p] = columns[0, p] + self.fill(p, base, terms, NULL)
                 slope = columns[2, p] * (logistic(out[p]) - columns[1, p])
                 for way in range(2):
                     weight.p = slope * logistic(terms[way].p - terms[1 - way].p)

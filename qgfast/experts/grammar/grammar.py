@@ -63,24 +63,36 @@ class Grammar:
         return cls(layout, record.array("theta", np.float64, layout.size), tokens)
 
     def columns(self, block: Block) -> np.ndarray:
-        return self.tempered_log_odds(block.pairs)[:, None]
+        return block.once((self, "odds"), lambda: self.tempered_log_odds(block.pairs))[:, None]
+
+    def block_fits(self, block: Block) -> np.ndarray:
+        """Return how well each two words align. The same pass serves a later `columns`."""
+
+        def compute() -> np.ndarray:
+            fits = np.zeros(block.pairs.cell_count(), np.uint8)
+            log_odds = self.tempered_log_odds(block.pairs, fits)
+            block.once((self, "odds"), lambda: log_odds)
+            return fits
+
+        return block.once((self, "fits"), compute)
 
     def log_odds(self, pairs: Pairs) -> np.ndarray:
         return self.score(pairs)[0]
 
-    def tempered_log_odds(self, pairs: Pairs) -> np.ndarray:
+    def tempered_log_odds(self, pairs: Pairs, fits: np.ndarray | None = None) -> np.ndarray:
+        log_odds = self.score(pairs, fits)[0]
         if self.full_weight_tokens is None:
-            return self.log_odds(pairs)
-        return self.log_odds(pairs) * np.minimum(1, self.full_weight_tokens / pairs.token_counts())
+            return log_odds
+        return log_odds * np.minimum(1, self.full_weight_tokens / pairs.token_counts())
 
-    def score(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+    def score(self, pairs: Pairs, fits: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Return the log-odds of Eq. 1, and the log terms of Eq. 2 by [pair, direction, class].
 
         The terms leave out valence and unigrams, which are the same in all four.
         """
         log_odds, terms = np.empty(pairs.size), np.empty((pairs.size, 2, 2))
         base = self.layout.base.log_priors
-        Inference(self.tables, pairs, self.wide).score(base, self.theta[-1], terms, log_odds)
+        Inference(self.tables, pairs, self.wide).score(base, self.theta[-1], terms, log_odds, fits)
         return log_odds, terms
 
     def count(

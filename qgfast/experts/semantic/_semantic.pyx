@@ -2,41 +2,47 @@
 
 import numpy as np
 
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
+from libc.string cimport memcpy
 
 from qgfast.experts.semantic.attention cimport (
-    IGNORED_SHARE, SCORE_RANGE, SCORE_STEP_BITS, TERMS, Cells, attend, describe, relation_of,
-    turned,
+    IGNORED_SHARE, RELATIONS, SCORE_RANGE, SCORE_STEP_BITS, TERMS, Cells, Link, attend,
+    relation_of, turned,
 )
 from qgfast.experts.semantic.encoding cimport (
-    ACTIVATION_LIMIT, COMMON_WORDS, HIDDEN, KEY, KEY_ROW, MATCH, ONE, POOLED, RELATIONS,
-    SPARE_ROWS, TOP, WORD_CLASSES, Encoded, Layer, Weights, add_context, apply, clamped, encode,
-    has_avx2, wide_void, word_class,
+    COMMON_WORDS, CONTEXT, HIDDEN, KEY, KEY_ROW, MOST_INPUTS, ONE, STEP, TRAITS, WEIGHT_BITS,
+    WORD_CLASSES, ZERO, Encoded, Layer, Weights, activate, add_context, apply, encode, has_avx2,
+    lay_out, padded, wide_void, word_class,
 )
-from qgfast.lexicon._pairs cimport Pair, Pairs, Text
+from qgfast.experts.semantic.matching cimport COMPARED, MATCH, Match, describe, match_words
+from qgfast.lexicon._pairs cimport Pair, Pairs, Text, mask_of
 from qgfast.vectors._vectors cimport WIDTH, VectorLookup
+
+
+cdef extern from "qgfast/experts/semantic/rows.h" nogil:
+    void pool(const uint8_t* rows, int count, uint8_t* out)
+
+cdef enum:
+    POOLED = 3 * HIDDEN
+    TOP = 128
+    SPARE_ROWS = 3          # which `dense` may touch
 
 HAS_WIDE_VECTORS = bool(has_avx2())
 SIZES = {
-    "one": ONE, "limit": ACTIVATION_LIMIT, "hidden": HIDDEN, "key": KEY, "key_row": KEY_ROW,
-    "match": MATCH, "terms": <int> TERMS, "relations": RELATIONS, "words": WORD_CLASSES,
+    "one": ONE, "zero": ZERO, "hidden": HIDDEN, "context": CONTEXT, "key": KEY, "key_row": KEY_ROW,
+    "match": MATCH, "terms": <int> TERMS, "relations": <int> RELATIONS, "words": WORD_CLASSES,
     "pooled": POOLED, "top": TOP, "score_range": SCORE_RANGE, "score_step": 1 << SCORE_STEP_BITS,
-    "ignored_share": IGNORED_SHARE, "common_words": COMMON_WORDS,
+    "ignored_share": IGNORED_SHARE, "step": STEP, "most_inputs": MOST_INPUTS,
 }
-
-cdef enum:
-    COMPARED = 4 * HIDDEN + MATCH
-    OUTPUTS = 16            # the least that `dense` gives; only the first is used
 
 
 cdef struct Workspace:
     Encoded texts[2]
+    Match* matches[2]
     Cells cells
-    int16_t* inputs
-    int16_t* outputs
-    int16_t* compared
-    int16_t* joined
+    uint8_t* inputs
+    int16_t* sums
+    uint8_t* compared
 
 
 cdef const void* address(array, list keep) except NULL:
@@ -45,16 +51,20 @@ cdef const void* address(array, list keep) except NULL:
     return &view[0]
 
 
-cdef void* zeros(Py_ssize_t count, dtype, list keep) except NULL:
-    return <void*> address(np.zeros(count, dtype), keep)
+cdef void* zeros(Py_ssize_t size, list keep) except NULL:
+    """Return bytes that start on a cache line."""
+    cdef bytearray memory = bytearray(size + 64)
+    cdef char* start = memory
+    keep.append(memory)
+    return start + -<size_t> start % 64
 
 
-cdef Layer layer_of(tuple arrays, list keep) except *:
-    weights, biases = arrays
-    return Layer(
-        <const int16_t*> address(weights, keep), <const int32_t*> address(biases, keep),
-        weights.size // biases.size, biases.size,
-    )
+cdef Layer layer_of(tuple arrays, bint wide, list keep) except *:
+    cdef const int8_t[:, ::1] weights = arrays[0]
+    cdef int outputs = weights.shape[0], inputs = weights.shape[1]
+    cdef void* laid_out = zeros(2 * outputs * inputs, keep)
+    lay_out(wide, &weights[0, 0], inputs, outputs, inputs, laid_out)
+    return Layer(laid_out, <const int16_t*> address(arrays[1], keep), inputs, outputs)
 
 
 cdef inline int encode_both(const Weights* w, const Pair* pair, Workspace* s) noexcept nogil:
@@ -63,156 +73,183 @@ cdef inline int encode_both(const Weights* w, const Pair* pair, Workspace* s) no
         s.texts[1].text.tokens == pair.a.tokens or s.texts[0].text.tokens == pair.b.tokens
     )
     if s.texts[first].text.tokens != pair.a.tokens:
-        encode(w, pair.a, &s.texts[first], s.inputs, s.outputs)
+        encode(w, pair.a, &s.texts[first], s.inputs, s.sums)
     if s.texts[1 - first].text.tokens != pair.b.tokens:
-        encode(w, pair.b, &s.texts[1 - first], s.inputs, s.outputs)
+        encode(w, pair.b, &s.texts[1 - first], s.inputs, s.sums)
     return first
 
 
 cdef inline void compare(
-    const Weights* w, Workspace* s, int side, const Encoded* own, const Encoded* other,
-    int16_t* pooled, int16_t* harms,
+    const Weights* w, Workspace* s, const Encoded* own, const Match* matches, uint8_t* pooled,
+    int16_t* harms,
 ) noexcept nogil:
-    """Compare each word with its partner, and pool the results: largest, sum and mean."""
-    cdef int i, k, size = own.text.size
-    cdef int32_t sums[HIDDEN]
-    cdef int16_t* rows = s.compared + <int> HIDDEN
+    """Compare each word with its partner, and pool the results."""
+    cdef Py_ssize_t i, size = own.text.size
+    cdef uint8_t* rows = s.compared + <int> HIDDEN
     for i in range(size):
-        describe(&s.cells, side, own, other, i + 1, s.inputs + i * COMPARED)
-    apply(w, &w.compare, s.inputs, size, True, rows)
-    add_context(w, &w.spread, own.text, s.compared, s.inputs, s.outputs)
-    memset(sums, 0, sizeof(sums))
-    memset(pooled, 0, HIDDEN * sizeof(int16_t))
-    for i in range(size):
-        for k in range(HIDDEN):
-            sums[k] += rows[i * HIDDEN + k]
-            pooled[k] = max(pooled[k], rows[i * HIDDEN + k])
-    for k in range(HIDDEN):
-        pooled[HIDDEN + k], pooled[2 * HIDDEN + k] = clamped(sums[k] >> 3), sums[k] // size
+        describe(own.states + (i + 1) * HIDDEN, &matches[i + 1], s.inputs + i * COMPARED)
+    apply(w, &w.compare, s.inputs, size, s.sums)
+    activate(s.sums, size * HIDDEN, WEIGHT_BITS, 0, rows)
+    add_context(w, &w.spread, own.text, 0, s.compared, s.inputs, s.sums)
+    pool(rows, size, pooled)
     if harms:
-        apply(w, &w.harm, rows, size, False, s.outputs)
+        apply(w, &w.harm, rows, size, s.sums)
         for i in range(size):
-            harms[i] = s.outputs[i * OUTPUTS]
+            harms[i] = s.sums[i * STEP]
 
 
 cdef inline void judge(
-    const Weights* w, const Pair* pair, const int16_t* features, Workspace* s, int16_t* joined,
+    const Weights* w, const Pair* pair, const uint8_t* features, Workspace* s, uint8_t* joined,
     int16_t* harms,
 ) noexcept nogil:
     """Write the top layer's input for left entailing right, and then for the reverse."""
     cdef int first = encode_both(w, pair, s), width = w.top.inputs, side, own
     cdef int left_size = pair.b.size if pair.swapped else pair.a.size
-    cdef int16_t* row
-    attend(w, pair, &s.texts[first], &s.texts[1 - first], &s.cells)
+    cdef const Encoded* texts[2]
+    cdef uint8_t* row
+    texts[0], texts[1] = &s.texts[first], &s.texts[1 - first]
+    attend(w, pair, texts[0], texts[1], &s.cells)
+    match_words(&s.cells, pair, texts, s.matches)
     for side in range(2):
         own = side ^ pair.swapped   # 0 for the left text
-        compare(
-            w, s, side, &s.texts[first ^ side], &s.texts[first ^ side ^ 1], joined + own * width,
-            harms + own * left_size if harms else NULL,
-        )
         row = joined + own * width
-        memcpy(joined + (1 - own) * width + <int> POOLED, row, POOLED * sizeof(int16_t))
-        memcpy(row + 2 * POOLED, features, (width - 2 * POOLED) * sizeof(int16_t))
+        compare(w, s, texts[side], s.matches[side], row, harms + own * left_size if harms else NULL)
+        memcpy(joined + (1 - own) * width + <int> POOLED, row, POOLED)
+        memcpy(row + 2 * POOLED, features, width - 2 * POOLED)
 
 
 cdef inline void judge_all(
-    const Weights* w, const Pair* pairs, int count, const int16_t* features, Workspace* s,
-    int16_t* harms,
+    const Weights* w, const Pair* pairs, int count, const uint8_t* features, Workspace* s,
+    uint8_t* joined, int16_t* harms,
 ) noexcept nogil:
-    cdef int p, width = w.top.inputs
+    cdef Py_ssize_t p, width = w.top.inputs
     for p in range(count):
-        judge(w, &pairs[p], features + p * (width - 2 * POOLED), s, s.joined + 2 * p * width, harms)
+        judge(w, &pairs[p], features + p * (width - 2 * POOLED), s, joined + 2 * p * width, harms)
+        s.cells.fits += (pairs[p].a.size + 1) * (pairs[p].b.size + 1)
         if harms:
             harms += pairs[p].a.size + pairs[p].b.size
 
 
 cdef wide_void judge_all_wide(
-    const Weights* w, const Pair* pairs, int count, const int16_t* features, Workspace* s,
-    int16_t* harms,
+    const Weights* w, const Pair* pairs, int count, const uint8_t* features, Workspace* s,
+    uint8_t* joined, int16_t* harms,
 ) noexcept nogil:
-    judge_all(w, pairs, count, features, s, harms)
+    judge_all(w, pairs, count, features, s, joined, harms)
+
+
+cdef Workspace workspace(Pairs pairs, const uint8_t[::1] fits, list keep) except *:
+    cdef Workspace s
+    cdef Py_ssize_t rows = padded(pairs.longest) + SPARE_ROWS, cells = rows * rows
+    cdef uint8_t* own_fits = <uint8_t*> zeros(fits.shape[0] + 2 * STEP, keep)  # read in steps
+    if fits.shape[0] != pairs.cell_count():
+        raise ValueError("the alignments are of other pairs")
+    s.cells.fits = <uint8_t*> memcpy(own_fits, &fits[0], fits.shape[0])
+    for i in range(2):
+        s.texts[i] = Encoded(
+            Text(NULL, 0), 0, <uint8_t*> zeros(rows * TRAITS, keep),
+            <uint8_t*> zeros(rows * HIDDEN, keep), <int16_t*> zeros(2 * rows, keep),
+        )
+        s.matches[i] = <Match*> zeros(rows * sizeof(Match), keep)
+        s.cells.shares[i] = <int16_t*> zeros(2 * cells, keep)
+        s.cells.places[i] = <int16_t*> zeros(2 * rows, keep)
+        s.cells.best_meaning[i] = <int16_t*> zeros(2 * rows, keep)
+        s.cells.totals[i] = <int64_t*> zeros(8 * rows, keep)
+    # The cell before the first is read, for a column that stands for no word.
+    s.cells.topic = <int16_t*> zeros(2 * (cells + STEP), keep) + <int> STEP
+    s.cells.meaning = <int16_t*> zeros(2 * cells, keep)
+    s.cells.keys = <int16_t*> zeros(2 * cells, keep)
+    s.cells.weights = <int32_t*> zeros(4 * cells, keep)
+    s.cells.links = <Link*> zeros(cells * sizeof(Link), keep)
+    s.cells.laid_out = zeros(2 * rows * WIDTH, keep)
+    s.inputs = <uint8_t*> zeros(rows * COMPARED, keep)
+    s.sums = <int16_t*> zeros(2 * rows * HIDDEN, keep)
+    s.compared = <uint8_t*> zeros(rows * HIDDEN, keep)
+    return s
 
 
 cdef class Kernel:
-    """The network's arrays, already validated and laid out for the instruction set."""
+    """The network's arrays, already validated, and laid out here for the instruction set."""
 
     cdef Weights weights
     cdef list memory
 
-    def __init__(self, VectorLookup vectors, dict tables, dict layers, bint wide):
+    def __init__(self, VectorLookup vectors, rows, dict tables, dict layers, bint wide):
         cdef Weights* w = &self.weights
         self.memory = keep = [vectors]
         w.wide, w.vectors = wide, &vectors.table
-        w.words = <const int16_t*> address(tables["words"], keep)
         w.tags = <const int16_t*> address(tables["tags"], keep)
         w.entities = <const int16_t*> address(tables["entities"], keep)
         w.labels = <const int16_t*> address(tables["labels"], keep)
-        w.attention = <const int32_t*> address(tables["attention"], keep)
+        w.attention = <const int16_t*> address(tables["attention"], keep)
         w.exponentials = <const int32_t*> address(tables["exponentials"], keep)
-        w.embed, w.context = layer_of(layers["embed"], keep), layer_of(layers["context"], keep)
-        w.key, w.compare = layer_of(layers["key"], keep), layer_of(layers["compare"], keep)
-        w.spread, w.harm = layer_of(layers["spread"], keep), layer_of(layers["harm"], keep)
-        w.top, w.output = layer_of(layers["top"], keep), layer_of(layers["output"], keep)
+        w.embed = layer_of(layers["embed"], wide, keep)
+        w.context = layer_of(layers["context"], wide, keep)
+        w.key = layer_of(layers["key"], wide, keep)
+        w.compare = layer_of(layers["compare"], wide, keep)
+        w.spread = layer_of(layers["spread"], wide, keep)
+        w.harm = layer_of(layers["harm"], wide, keep)
+        w.top = layer_of(layers["top"], wide, keep)
+        w.output = layer_of(layers["output"], wide, keep)
+        # A common word's vector goes through the first layer here, once.
+        common = np.zeros((COMMON_WORDS + SPARE_ROWS, WIDTH), np.uint8)
+        common[:len(rows)] = (rows[:len(common)] >> 1) + <int> ZERO
+        sums, words = np.empty((len(common), HIDDEN), np.int16), tables["words"].copy()
+        cdef int16_t[:, ::1] out = sums
+        apply(w, &w.embed, <const uint8_t*> address(common, []), COMMON_WORDS, &out[0, 0])
+        words[:<int> COMMON_WORDS] += sums[:<int> COMMON_WORDS] >> 5
+        w.words = <const int16_t*> address(words, keep)
 
-    cdef Workspace workspace(self, Pairs pairs, list keep) except *:
-        cdef Workspace s
-        cdef Py_ssize_t rows = pairs.longest + SPARE_ROWS
-        for i in range(2):
-            s.texts[i] = Encoded(
-                Text(NULL, 0), <int16_t*> zeros(rows * WIDTH, np.int16, keep),
-                <int16_t*> zeros(rows * HIDDEN, np.int16, keep),
-                <int16_t*> zeros(rows * KEY_ROW, np.int16, keep),
-            )
-            s.cells.shares[i] = <int16_t*> zeros(rows * rows, np.int16, keep)
-            s.cells.totals[i] = <int64_t*> zeros(rows, np.int64, keep)
-        s.cells.topic = <int32_t*> zeros(rows * rows, np.int32, keep)
-        s.cells.meaning = <int32_t*> zeros(rows * rows, np.int32, keep)
-        s.cells.weights = <int32_t*> zeros(rows * rows, np.int32, keep)
-        s.cells.relations = <uint8_t*> zeros(rows * rows, np.uint8, keep)
-        s.inputs = <int16_t*> zeros(rows * COMPARED, np.int16, keep)
-        s.outputs = <int16_t*> zeros(rows * HIDDEN, np.int16, keep)
-        s.compared = <int16_t*> zeros(rows * HIDDEN, np.int16, keep)
-        s.joined = <int16_t*> zeros((2 * pairs.size + 3) * self.weights.top.inputs, np.int16, keep)
-        return s
+    def run(
+        self, Pairs pairs, const uint8_t[:, ::1] features, const uint8_t[::1] fits,
+        int16_t[::1] harms=None,
+    ):
+        """Return each pair's two directions, and its left and right texts' pooled results.
 
-    def run(self, Pairs pairs, const int16_t[:, ::1] features, int16_t[::1] harms=None):
-        """Return each pair's two directions, and fill `harms` with its left and right words'."""
+        `harms` is filled with each pair's left words' and then its right words'.
+        """
         cdef list keep = []
         cdef const Weights* w = &self.weights
-        cdef Workspace s = self.workspace(pairs, keep)
-        cdef int rows = 2 * pairs.size
-        cdef int16_t* top = <int16_t*> zeros((rows + 3) * TOP, np.int16, keep)
+        cdef Workspace s = workspace(pairs, fits, keep)
+        cdef int count = pairs.size, rows = 2 * count
+        cdef int16_t* sums = <int16_t*> zeros(2 * (rows + SPARE_ROWS) * TOP, keep)
+        cdef uint8_t* top = <uint8_t*> zeros((rows + SPARE_ROWS) * TOP, keep)
         cdef int16_t* harm = NULL if harms is None else &harms[0]
-        result = np.empty((rows + 3, OUTPUTS), np.int16)
+        inputs = np.empty((rows + SPARE_ROWS, w.top.inputs), np.uint8)
+        result = np.empty((rows + SPARE_ROWS, STEP), np.int16)
+        cdef uint8_t[:, ::1] joined = inputs
         cdef int16_t[:, ::1] out = result
-        if features.shape[0] != pairs.size or features.shape[1] != w.top.inputs - 2 * POOLED:
+        if features.shape[0] != count or features.shape[1] != w.top.inputs - 2 * POOLED:
             raise ValueError("the features have the wrong shape")
         with nogil:
             if w.wide:
-                judge_all_wide(w, pairs.pairs, pairs.size, &features[0, 0], &s, harm)
+                judge_all_wide(w, pairs.pairs, count, &features[0, 0], &s, &joined[0, 0], harm)
             else:
-                judge_all(w, pairs.pairs, pairs.size, &features[0, 0], &s, harm)
-            apply(w, &w.top, s.joined, rows, True, top)
-            apply(w, &w.output, top, rows, False, &out[0, 0])
-        return result[:rows, 0].reshape(-1, 2)
+                judge_all(w, pairs.pairs, count, &features[0, 0], &s, &joined[0, 0], harm)
+            apply(w, &w.top, &joined[0, 0], rows, sums)
+            activate(sums, rows * TOP, WEIGHT_BITS, 0, top)
+            apply(w, &w.output, top, rows, &out[0, 0])
+        return result[:rows, 0].reshape(-1, 2), inputs[:rows:2, :2 * POOLED]
 
 
 def word_classes(const int32_t[::1] ranks):
     return np.array([word_class(rank) for rank in ranks], np.int64)
 
 
-def relations(Pairs pairs):
-    """Yield how each right word relates to each left word, as training needs them."""
+def cells(Pairs pairs, fits):
+    """Yield each pair's relations and fits as training needs them: by left word and right word,
+    counted from 1."""
     cdef const Pair* pair
     cdef uint8_t[:, ::1] out
     cdef int i, j
+    start = 0
     for p in range(pairs.size):
         pair = &pairs.pairs[p]
-        result = np.empty((pair.a.size, pair.b.size), np.uint8)
-        out = result
-        for i in range(pair.a.size):
-            for j in range(pair.b.size):
-                out[i, j] = relation_of(pair, i + 1, j + 1)
+        both = np.zeros((2, pair.a.size + 1, pair.b.size + 1), np.uint8)
+        both[1].flat, out = fits[start:start + both[1].size], both[0]
+        start += both[1].size
+        for i in range(1, pair.a.size + 1):
+            for j in range(1, pair.b.size + 1):
+                out[i, j] = relation_of(&pair.a.tokens[i], &pair.b.tokens[j], mask_of(pair, i, j))
                 if pair.swapped:
                     out[i, j] = turned(out[i, j])
-        yield result.T if pair.swapped else result
+        yield both.transpose(0, 2, 1) if pair.swapped else both

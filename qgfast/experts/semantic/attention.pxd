@@ -1,28 +1,28 @@
-# Align each word of one text softly with the other's words, and describe how well they agree.
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
-from libc.stdlib cimport abs
+# Align each word of one text softly with the other's words.
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
-from qgfast.experts.semantic.encoding cimport (
-    HIDDEN, KEY, KEY_ROW, MATCH, ONE, Encoded, Weights, clamped, dots,
-)
+from qgfast.experts.semantic.encoding cimport KEY, ONE, TRAITS, Encoded, Weights, dense, lay_out
 from qgfast.lexicon cimport _pairs as lexicon
-from qgfast.lexicon._pairs cimport Pair, Text, mask_of, mask_t
+from qgfast.lexicon._pairs cimport Pair, Token, mask_t
 from qgfast.vectors._vectors cimport TOPIC, WIDTH
+
+cdef extern from "qgfast/experts/semantic/rows.h" nogil:
+    void centre(int16_t* cells, int64_t rows, int64_t width, int shift)
+    int16_t note_best(const int16_t* row, int64_t width, int16_t* columns)
+    void weigh_cells(
+        const int16_t* topic, const int16_t* meaning, const int16_t* previous, const int16_t* next,
+        const int16_t* places, const uint8_t* fits, int16_t place, const int16_t* weights,
+        int64_t width, int32_t* out,
+    )
 
 cdef enum Relation:
     UNRELATED, SAME_WORD, SAME_LEMMA, OPPOSITE, SYNONYMOUS, BROADER, NARROWER, OTHERWISE_RELATED
+    RELATIONS
 
 cdef enum Term:
     # What a cell's score weighs, beside the product of the two keys and their relation.
-    BY_TOPIC, BY_MEANING, BY_HEADS, BY_PREVIOUS, BY_NEXT, BY_DISTANCE, TERMS
-
-cdef enum Feature:
-    # Sums over a word's partners, each weighed by its share of the word's attention.
-    TOPIC_COSINE, MEANING_COSINE, HEAD_COSINE, ATTENDED, MUTUAL, SAME_LABEL
-    HEADS_ALIGNED, GRANDPARENTS_ALIGNED, PREVIOUS_ALIGNED, NEXT_ALIGNED
-    # These two are over all the other text's words. One sum for each relation follows.
-    RECEIVED, BEST_MEANING, FIRST_RELATION
+    BY_TOPIC, BY_MEANING, BY_PREVIOUS, BY_NEXT, BY_DISTANCE, BY_GRAMMAR, BY_HEADS, TERMS
 
 cdef enum:
     SCORE_RANGE = 10 * ONE      # scores are clamped to this, either side of zero
@@ -31,24 +31,34 @@ cdef enum:
     RECIPROCAL_BITS = 40
 
 
+cdef struct Link:
+    int16_t a, b
+
+
 cdef struct Cells:
     # Word i of a with word j of b is at i * width + j. A border stands for no word, as in Encoded.
-    int width
-    int32_t* topic
-    int32_t* meaning
+    Py_ssize_t width
+    const uint8_t* fits         # the grammar's alignment, whose rows are not padded
+    int16_t* topic
+    int16_t* meaning
+    int16_t* keys
     int32_t* weights
     int16_t* shares[2]          # of a's words' attention, and of b's
-    uint8_t* relations
+    Link* links                 # the cells in which either share may be above zero
+    Py_ssize_t link_count
+    void* laid_out
+    # For each word of a, and of b.
+    int16_t* places[2]
+    int16_t* best_meaning[2]
     int64_t* totals[2]
 
 
-cdef inline int relation_of(const Pair* pair, int i, int j) noexcept nogil:
-    """Tell how b's word j relates to a's word i."""
-    cdef mask_t mask = mask_of(pair, i, j)
-    if pair.a.tokens[i].lemma == pair.b.tokens[j].lemma or mask & lexicon.IDENTICAL:
-        return SAME_WORD if pair.a.tokens[i].word == pair.b.tokens[j].word else SAME_LEMMA
-    if not mask:
+cdef inline int relation_of(const Token* a, const Token* b, mask_t mask) noexcept nogil:
+    """Tell how b relates to a."""
+    if not (mask | (a.lemma == b.lemma)):
         return UNRELATED
+    if a.lemma == b.lemma or mask & lexicon.IDENTICAL:
+        return SAME_WORD if a.word == b.word else SAME_LEMMA
     if mask & lexicon.MORPHOLOGICAL:
         return SAME_LEMMA
     if mask & (lexicon.ANTONYM | lexicon.SYNONYM):
@@ -64,118 +74,98 @@ cdef inline int turned(int relation) noexcept nogil:
     return NARROWER if relation == BROADER else BROADER if relation == NARROWER else relation
 
 
-cdef inline int32_t exponential(const Weights* w, int score) noexcept nogil:
-    score = max(-<int> SCORE_RANGE, min(score, SCORE_RANGE - 1))
-    return w.exponentials[(score + SCORE_RANGE) >> SCORE_STEP_BITS]
+cdef inline int32_t exponential(const int32_t* table, int score) noexcept nogil:
+    score = max(-<int> SCORE_RANGE, min(score, <int> (SCORE_RANGE - 1)))
+    return table[(score + SCORE_RANGE) >> SCORE_STEP_BITS]
 
 
 cdef inline int16_t share(int64_t weight, int64_t reciprocal) noexcept nogil:
     return <int16_t> max(0, (weight * reciprocal >> RECIPROCAL_BITS) - <int64_t> IGNORED_SHARE)
 
 
+cdef inline void multiply(
+    bint wide, const Encoded* a, const Encoded* b, int first, int count, int shift, Cells* c,
+    int16_t* out,
+) noexcept nogil:
+    """Fill a matrix with the products of some of the two texts' traits."""
+    lay_out(wide, <const int8_t*> b.traits + first, TRAITS, b.width, count, c.laid_out)
+    dense(wide, a.traits + first, TRAITS, a.text.size + 2, count, c.laid_out, NULL, b.width, out)
+    centre(out, a.text.size + 2, b.width, shift)
+
+
+cdef inline void weigh_row(
+    const Weights* w, const Pair* pair, Py_ssize_t i, Cells* c
+) noexcept nogil:
+    """Turn the scores of a's word i into weights, and add those to both texts' totals."""
+    cdef Py_ssize_t j, width = c.width, m = pair.b.size
+    cdef const Token* own = &pair.a.tokens[i]
+    cdef const Token* others = pair.b.tokens
+    cdef const mask_t* masks = pair.masks + (i - 1) * m
+    cdef const int16_t* terms = w.attention
+    cdef const int16_t* topic = c.topic + i * width
+    cdef const int16_t* heads = c.topic + own.head * width
+    cdef const int16_t* keys = c.keys + i * width
+    cdef const int32_t* table = w.exponentials
+    cdef int32_t* weights = c.weights + i * width
+    cdef int64_t* columns = c.totals[1]
+    cdef int64_t total = 0
+    cdef int32_t score, by_heads = terms[<int> BY_HEADS]
+    c.best_meaning[0][i] = note_best(c.meaning + i * width, width, c.best_meaning[1])
+    weigh_cells(
+        topic, c.meaning + i * width, topic - width - 1, topic + width + 1, c.places[1],
+        c.fits + i * (m + 1), c.places[0][i], terms, width, weights,
+    )
+    for j in range(1, m + 1):
+        score = ((weights[j] + by_heads * heads[others[j].head]) >> 8) + keys[j]
+        score += terms[TERMS + relation_of(own, &others[j], masks[j - 1])]
+        weights[j] = score = exponential(table, score)
+        total += score
+        columns[j] += score
+    c.totals[0][i] += total
+
+
+cdef inline void share_out(Cells* c, Py_ssize_t n, Py_ssize_t m) noexcept nogil:
+    """Normalise by rows and by columns. Links are kept without a branch, which could not guess."""
+    cdef Py_ssize_t i, j, at, side, last = (n + 1) * c.width + m + 1
+    cdef const int32_t* weights
+    cdef const int64_t* columns = c.totals[1]
+    cdef int64_t total
+    cdef Link* link = c.links
+    for i in range(1, n + 1):
+        weights, total = c.weights + i * c.width, c.totals[0][i]
+        for j in range(1, m + 1):
+            link[0] = Link(i, j)
+            link += <int64_t> weights[j] * ONE >= (IGNORED_SHARE + 1) * min(total, columns[j])
+    c.link_count = link - c.links
+    for side in range(2):
+        for i in range(1, (m if side else n) + 1):
+            c.totals[side][i] = (<int64_t> ONE << RECIPROCAL_BITS) // c.totals[side][i]
+        memset(c.shares[side], 0, last * sizeof(int16_t))
+        c.shares[side][0] = c.shares[side][last] = ONE
+    for link in c.links[:c.link_count]:
+        at = link.a * c.width + link.b
+        c.shares[0][at] = share(c.weights[at], c.totals[0][link.a])
+        c.shares[1][at] = share(c.weights[at], c.totals[1][link.b])
+
+
 cdef inline void attend(
     const Weights* w, const Pair* pair, const Encoded* a, const Encoded* b, Cells* c
 ) noexcept nogil:
-    """Score each cell once, and normalise by rows and by columns, each with a slot for nobody."""
-    cdef int i, j, at, side, score, head, place
-    cdef int n = a.text.size, m = b.text.size, width = m + 4
-    cdef int last = (n + 1) * width + m + 1, step = (ONE << 8) // m
-    cdef const int32_t* terms = w.attention
-    cdef const int16_t* vector
-    cdef const int16_t* others = b.vectors + <int> WIDTH
-    cdef int64_t total
-    c.width = width
-    memset(c.topic, 0, (last + 1) * sizeof(int32_t))
-    for i in range(1, n + 1):
-        at, vector = i * width + 1, a.vectors + i * WIDTH
-        dots(w.wide, vector, others, WIDTH, m, TOPIC, c.topic + at)
-        vector += <int> TOPIC
-        dots(w.wide, vector, others + <int> TOPIC, WIDTH, m, WIDTH - TOPIC, c.meaning + at)
-        dots(w.wide, a.keys + i * KEY_ROW, b.keys + <int> KEY_ROW, KEY_ROW, m, KEY, c.weights + at)
-        c.topic[at + m] = 0
-    c.topic[0] = c.topic[last] = ONE
-    for j in range(1, m + 1):
-        c.totals[1][j] = exponential(w, b.keys[j * KEY_ROW + KEY])
-    for i in range(1, n + 1):
-        total = exponential(w, a.keys[i * KEY_ROW + KEY])
-        head, place = a.text.tokens[i].head * width, i * ((ONE << 8) // n)
-        for j in range(1, m + 1):
-            at = i * width + j
-            c.relations[at] = relation_of(pair, i, j)
-            score = (
-                terms[<int> BY_TOPIC] * c.topic[at]
-                + terms[<int> BY_MEANING] * c.meaning[at]
-                + terms[<int> BY_HEADS] * c.topic[head + b.text.tokens[j].head]
-                + terms[<int> BY_PREVIOUS] * c.topic[at - width - 1]
-                + terms[<int> BY_NEXT] * c.topic[at + width + 1]
-                + terms[<int> BY_DISTANCE] * (abs(place - j * step) >> 8)
-            ) >> 8
-            c.weights[at] = exponential(w, score + c.weights[at] + terms[TERMS + c.relations[at]])
-            total += c.weights[at]
-            c.totals[1][j] += c.weights[at]
-        c.totals[0][i] = (<int64_t> ONE << RECIPROCAL_BITS) // total
-    for j in range(1, m + 1):
-        c.totals[1][j] = (<int64_t> ONE << RECIPROCAL_BITS) // c.totals[1][j]
+    """Score each cell once. Each word also has a score for having no partner."""
+    cdef Py_ssize_t i, side, step, n = a.text.size, m = b.text.size
+    cdef const Encoded* own
+    c.width = b.width
+    multiply(w.wide, a, b, 0, TOPIC, 6, c, c.topic)
+    multiply(w.wide, a, b, TOPIC, WIDTH - TOPIC, 6, c, c.meaning)
+    multiply(w.wide, a, b, WIDTH, KEY, 2, c, c.keys)
+    c.topic[0] = c.topic[(n + 1) * c.width + m + 1] = ONE
+    memset(c.best_meaning[1], 0, c.width * sizeof(int16_t))
     for side in range(2):
-        memset(c.shares[side], 0, (last + 1) * sizeof(int16_t))
-        c.shares[side][0] = c.shares[side][last] = ONE
+        own = b if side else a
+        step = (ONE << 8) // own.text.size
+        for i in range(1, own.text.size + 1):
+            c.places[side][i] = i * step >> 8
+            c.totals[side][i] = exponential(w.exponentials, own.nobody[i])
     for i in range(1, n + 1):
-        for j in range(1, m + 1):
-            at = i * width + j
-            c.shares[0][at] = share(c.weights[at], c.totals[0][i])
-            c.shares[1][at] = share(c.weights[at], c.totals[1][j])
-
-
-cdef inline int grandparent(Text text, int i) noexcept nogil:
-    i = text.tokens[i].head
-    return text.tokens[i].head if i else 0
-
-
-cdef inline void describe(
-    const Cells* c, int side, const Encoded* own, const Encoded* other, int i, int16_t* out
-) noexcept nogil:
-    """Write a word's state, its partner's, their distance and product, and the match features."""
-    cdef int down = 1 if side else c.width, across = c.width if side else 1
-    cdef const int16_t* shares = c.shares[side]
-    cdef const int16_t* returned = c.shares[1 - side]
-    cdef const int16_t* state = own.states + i * HIDDEN
-    cdef const int16_t* theirs
-    cdef int32_t partner[HIDDEN]
-    cdef int32_t sums[MATCH]
-    cdef int j, k, at, heads, received = 0, best = -ONE
-    cdef int16_t amount, mean
-    memset(partner, 0, sizeof(partner))
-    memset(sums, 0, sizeof(sums))
-    for j in range(1, other.text.size + 1):
-        at = i * down + j * across
-        amount, received, best = shares[at], received + returned[at], max(best, c.meaning[at])
-        if not amount:
-            continue
-        theirs = other.states + j * HIDDEN
-        for k in range(HIDDEN):
-            partner[k] += amount * theirs[k]
-        heads = own.text.tokens[i].head * down + other.text.tokens[j].head * across
-        sums[<int> TOPIC_COSINE] += amount * c.topic[at]
-        sums[<int> MEANING_COSINE] += amount * c.meaning[at]
-        sums[<int> HEAD_COSINE] += amount * c.topic[heads]
-        sums[<int> ATTENDED] += amount * ONE
-        sums[<int> MUTUAL] += amount * returned[at]
-        sums[<int> SAME_LABEL] += amount * ONE * (
-            own.text.tokens[i].label == other.text.tokens[j].label
-        )
-        sums[<int> HEADS_ALIGNED] += amount * shares[heads]
-        sums[<int> GRANDPARENTS_ALIGNED] += amount * shares[
-            grandparent(own.text, i) * down + grandparent(other.text, j) * across
-        ]
-        sums[<int> PREVIOUS_ALIGNED] += amount * shares[at - down - across]
-        sums[<int> NEXT_ALIGNED] += amount * shares[at + down + across]
-        k = turned(c.relations[at]) if side else c.relations[at]
-        sums[FIRST_RELATION + k] += amount * ONE
-    sums[<int> RECEIVED], sums[<int> BEST_MEANING] = received * ONE, best * ONE
-    for k in range(HIDDEN):
-        mean = <int16_t> (partner[k] >> 8)
-        out[k], out[HIDDEN + k] = state[k], mean
-        out[2 * HIDDEN + k] = clamped(abs(state[k] - mean))
-        out[3 * HIDDEN + k] = clamped(state[k] * mean >> 8)
-    for k in range(MATCH):
-        out[4 * HIDDEN + k] = clamped(sums[k] >> 8)
+        weigh_row(w, pair, i, c)
+    share_out(c, n, m)

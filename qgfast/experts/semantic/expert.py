@@ -6,45 +6,69 @@ import numpy as np
 
 from qgfast.experts.changes.expert import Changes
 from qgfast.experts.changes.features import feature_columns
-from qgfast.experts.grammar.base import BaseGrammar
-from qgfast.experts.product import logistic
+from qgfast.experts.grammar.grammar import Grammar
+from qgfast.experts.product import linear, logistic
 from qgfast.experts.protocol import Block
-from qgfast.experts.semantic.network import ONE, SemanticNetwork, squashed
+from qgfast.experts.semantic._semantic import SIZES
+from qgfast.experts.semantic.network import ACTIVATION_ONE, WEIGHT_ONE, SemanticNetwork, squashed
 from qgfast.storage import Record
 from qgfast.storage.shelf import Shelf
 from qgfast.storage.upgrades import upgraded
 from qgfast.vectors.words import WordVectors
 
+PROBE_INPUTS = 2 + 2 * SIZES["pooled"]
+
 
 class Semantic:
-    """The network also reads the features of `changes`, which a block computes only once."""
+    """The network reads the grammar's alignment and the features of `changes`, both of which a
+    block computes only once.
+
+    A `probe` holds a weight for each of `probe_inputs` and a bias. It gives sameness as some
+    user's labels have it, in place of the smaller direction.
+    """
 
     kind: ClassVar[str] = "semantic"
     revision: ClassVar[int] = 1
 
     def __init__(
-        self, network: SemanticNetwork, vectors: WordVectors, changes: Changes, base: BaseGrammar
+        self,
+        shared: tuple[SemanticNetwork, WordVectors],
+        grammar: Grammar,
+        changes: Changes,
+        probe: np.ndarray | None = None,
     ) -> None:
-        self.shared, self._changes = (network, vectors), changes
+        self.shared, self._grammar, self._changes, self._probe = shared, grammar, changes, probe
+        network, vectors = shared
         self._features = feature_columns(network.features)
-        self._kernel, self._scale = network.kernel(vectors, base.names), network.output_scale / ONE
+        self._kernel = network.kernel(vectors, grammar.layout.base.names)
+        self._scale = network.output_scale / (ACTIVATION_ONE * WEIGHT_ONE)
 
     @classmethod
-    def shipped(cls, changes: Changes, base: BaseGrammar) -> "Semantic":
-        return cls(SemanticNetwork.shipped(), WordVectors.shipped(), changes, base)
+    def shipped(
+        cls, grammar: Grammar, changes: Changes, probe: np.ndarray | None = None
+    ) -> "Semantic":
+        return cls((SemanticNetwork.shipped(), WordVectors.shipped()), grammar, changes, probe)
 
     def to_record(self) -> Record:
-        return Record({"revision": self.revision})
+        arrays = {} if self._probe is None else {"probe": self._probe}
+        return Record({"revision": self.revision}, arrays)
 
     @classmethod
     def from_record(cls, record: Record, shelf: Shelf) -> "Semantic":
         upgraded(record, cls.kind, cls.revision)
-        network, vectors = shelf.get(SemanticNetwork), shelf.get(WordVectors)
-        return cls(network, vectors, shelf.experts[Changes.kind], shelf.get(BaseGrammar))
+        probe = record.array("probe", np.float64, PROBE_INPUTS + 1) if record.arrays else None
+        shared = shelf.get(SemanticNetwork), shelf.get(WordVectors)
+        return cls(shared, shelf.experts[Grammar.kind], shelf.experts[Changes.kind], probe)
 
     def columns(self, block: Block) -> np.ndarray:
-        directions = self._run(block) * self._scale
-        return np.column_stack([directions.min(axis=1), directions])
+        directions, pooled = self._run(block)
+        if self._probe is None:
+            return np.column_stack([directions.min(axis=1), directions])
+        return np.column_stack([linear(_unordered(directions, pooled), self._probe), directions])
+
+    def probe_inputs(self, block: Block) -> np.ndarray:
+        """Return what the network makes of each pair. The first column is its own verdict."""
+        return _unordered(*self._run(block))
 
     def harms(self, block: Block) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return the chance that each token changes the meaning, by pair and side."""
@@ -55,6 +79,14 @@ class Semantic:
         texts = np.split(logistic(log_odds * self._scale), ends[:-1])
         return list(zip(texts[::2], texts[1::2], strict=True))
 
-    def _run(self, block: Block, harms: np.ndarray | None = None) -> np.ndarray:
+    def _run(self, block: Block, harms: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         features = squashed(self._changes.block_features(block)[:, self._features])
-        return self._kernel.run(block.pairs, features, harms)
+        fits = self._grammar.block_fits(block)
+        directions, pooled = self._kernel.run(block.pairs, features, fits, harms)
+        return directions * self._scale, pooled
+
+
+def _unordered(directions: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+    """Keep the smaller and the larger of each two values, so that neither text comes first."""
+    left, right = np.hsplit(pooled / ACTIVATION_ONE, 2)
+    return np.hstack([np.sort(directions), np.minimum(left, right), np.maximum(left, right)])
