@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
 import pytest
@@ -53,9 +54,9 @@ def write(path, pairs, rows):
     return path
 
 
-def run(command, path, jobs):
+def run(command, path, jobs, name="out.tsv"):
     """Return the wall seconds and the peak resident megabytes of a command."""
-    out = path.with_name("out.tsv")
+    out = path.with_name(name)
     job = [sys.executable, "-m", "qgfast", command, path, "-o", out, "-j", str(jobs)]
     start = time.perf_counter()
     peak = int(subprocess.check_output([sys.executable, "-c", LAUNCHER, *job]))
@@ -98,6 +99,29 @@ def test_long_job(command, mrpc, tmp_path, benchmark, report):
             f"{command}, {rows:,} rows, two cores",
             f"{seconds[rows, 1] / seconds[rows, 2]:.2f} times one",
         )
+
+
+def test_what_two_cores_give_rank(mrpc, tmp_path, report):
+    """Two whole jobs side by side show the most that this machine's second core can give."""
+    path = write(tmp_path / "in.tsv", scattered_pairs(mrpc, SMALL), SMALL)
+
+    def side_by_side():
+        with ThreadPoolExecutor(2) as pool:
+            return (
+                max(pool.map(lambda name: run("rank", path, 1, name=name)[0], ("a.tsv", "b.tsv")))
+                / 2
+            )
+
+    ways = {
+        "one core": lambda: run("rank", path, 1)[0],
+        "two threads": lambda: run("rank", path, 2)[0],
+        "two whole jobs": side_by_side,
+    }
+    rounds = [[way() for way in ways.values()] for _ in range(4)]
+    for column, name in enumerate(ways):
+        gains = " ".join(f"{times[0] / times[column]:.2f}" for times in rounds)
+        best = min(times[column] for times in rounds)
+        report(f"rank, {SMALL:,} rows, {name}", f"best {best:.1f} s; each round's gain: {gains}")
 
 
 def test_cold_start(mrpc, tmp_path, benchmark, report):

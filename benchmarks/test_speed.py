@@ -109,7 +109,7 @@ def test_time_per_stage(report, mrpc):
         "encoding and WordNet lookups": lambda: list(paired.map(lambda *_: None)),
         **{f"{e.kind} alone": lambda e=e: ask(e.columns) for e in parts.experts},
         "all experts and guards, sharing their work": lambda: ask(
-            *(e.columns for e in parts.experts), *(guard.vetoes for guard in parts.guards)
+            *(e.columns for e in parts.experts[::-1]), *(guard.vetoes for guard in parts.guards)
         ),
     }
     for name, work in stages.items():

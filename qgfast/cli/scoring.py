@@ -60,12 +60,7 @@ def _add_shared(parser: ArgumentParser, formats: tuple[str, ...]) -> None:
     add("--resume", action="store_true", help="go on with an unfinished OUT")
     add_model(parser)
     add_jobs(parser)
-    add(
-        "--engine",
-        choices=("auto", "threads", "ray"),
-        default="auto",
-        help="(default: auto, which is threads, or processes for a large file)",
-    )
+    add("--engine", choices=("threads", "ray"), default="threads", help="(default: threads)")
     add("--address", help="of a Ray cluster (default: start Ray on this machine)")
     add_input(parser, labels=False)
 

@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
@@ -13,7 +14,6 @@ import numpy as np
 
 from qgfast.errors import Error, InputError, MissingPackageError
 from qgfast.jobs.batches import Result
-from qgfast.jobs.outcome import Outcome
 from qgfast.parallel import thread_count
 
 # A Ray row holds a whole pickled batch, and a block about one row, so actors share even one file.
@@ -49,13 +49,16 @@ def map_on_ray(
         )
     )
     for block in dataset.iter_batches(batch_size=None):
-        yield from map(Outcome.result, _unpack(block))
+        for result, cautions in _unpack(block):
+            for caution in cautions:
+                warnings.warn(caution, stacklevel=1)
+            yield _raised(result)
 
 
 def call_all(ray: Any, calls: Sequence[Callable[[], Any]]) -> list[Any]:
     """Make each call in a task of its own, which Ray repeats if its worker dies."""
     task = ray.remote(_attempt)
-    return list(map(Outcome.result, ray.get([task.remote(call) for call in calls])))
+    return list(map(_raised, ray.get([task.remote(call) for call in calls])))
 
 
 @contextmanager
@@ -101,9 +104,18 @@ def _unpack(block: Block) -> Iterator[Any]:
     return map(pickle.loads, block.get("item", ()))
 
 
-def _attempt(call: Callable[[], Any]) -> Outcome:
-    """Ray runs plain functions only."""
-    return Outcome.of(call)
+def _attempt(call: Callable[[], Any]) -> Any:
+    """Errors travel as values, to reach the user in their turn and without Ray's traceback."""
+    try:
+        return call()
+    except (Error, OSError) as error:
+        return error
+
+
+def _raised(value: Any) -> Any:
+    if isinstance(value, Exception):
+        raise value
+    return value
 
 
 def _read(block: Block) -> Iterator[Block]:
@@ -120,11 +132,11 @@ class _Worker:
 
     def __call__(self, block: Block) -> Iterator[Block]:
         for batch in _unpack(block):
-            yield _pack(Outcome.of(partial(self._do, batch)))
+            with warnings.catch_warnings(record=True) as caught:
+                result = _attempt(partial(self._do, batch))
+            yield _pack((result, [caution.message for caution in caught]))
 
     def _do(self, batch: Any) -> Result:
         if self._work.scorer.model.signature != self._signature:
             raise InputError("a worker has another model or qgfast release; install the same")
-        if isinstance(batch, Exception):  # its reader's
-            raise batch
-        return self._work(batch)
+        return self._work(_raised(batch))

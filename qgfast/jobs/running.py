@@ -11,15 +11,12 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from qgfast.annotate.builtin.annotator import BuiltinAnnotator
 from qgfast.errors import InputError
 from qgfast.jobs import cluster
 from qgfast.jobs.batches import BATCH, PART, Piece, Result, Size, Work, cut, cut_live, remaining
 from qgfast.jobs.inputs import Inputs
 from qgfast.jobs.outputs import FileOutput, StreamOutput, check_output, is_file_output
 from qgfast.jobs.scorer import Scorer
-from qgfast.jobs.workers import Workers
-from qgfast.model.model import Model
 from qgfast.parallel import ordered_map, thread_count
 from qgfast.storage import StrPath
 from qgfast.tables.pauses import PACE, heeding_pauses
@@ -28,7 +25,6 @@ from qgfast.tables.table import ReadOptions, Report, ignore
 from qgfast.tables.writing import PartWriter, WriteOptions
 
 _CHECKPOINT_SECONDS = 0.5
-_BYTES_WORTH_PROCESSES = 8_000_000  # some seconds of work, which repay their start
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +52,7 @@ class Job:
     resume: bool = False
     strict: bool = False
     n_jobs: int = 1
-    engine: str = "auto"
+    engine: str = "threads"
     address: str | None = None
 
 
@@ -67,7 +63,6 @@ class Run:
     inputs: Inputs
     output: FileOutput | StreamOutput
     report: Report = ignore
-    workers: Workers | None = None
     _connection: list[Any] = field(default_factory=list)
 
     @property
@@ -141,9 +136,6 @@ class Run:
                 yield from cluster.map_on_ray(ray, work, readers, self.job.address, self.job.n_jobs)
             return
         batches = chain.from_iterable(reader() for reader in readers)
-        if self.workers:
-            yield from self.workers.map(work, batches)
-            return
         for first in batches:
             yield from ordered_map(work, _until_pause(chain([first], batches)), self.job.n_jobs)
 
@@ -195,25 +187,9 @@ def started(job: Job, command: str, report: Report) -> Iterator[Run]:
                 output = StreamOutput(job.output, job.writing, stack)
             if job.strict and output.progress.first_error:
                 raise InputError(output.progress.first_error)
-            run = Run(job, scorer, inputs, output, report)
-            if _is_worth_processes(job, scorer, inputs):
-                run.workers = Workers(scorer, thread_count(job.n_jobs))
-                stack.callback(run.workers.close)
-            yield run
+            yield Run(job, scorer, inputs, output, report)
     except sqlite3.DatabaseError as error:
         raise OSError(f"cannot use the job's work files ({error}); check the free space") from error
-
-
-def _is_worth_processes(job: Job, scorer: Scorer, inputs: Inputs) -> bool:
-    """A verifier or a spaCy pipeline is too large to load many times over."""
-    parts = scorer.model._parts if isinstance(scorer.model, Model) else None
-    return (
-        job.engine == "auto"
-        and thread_count(job.n_jobs) > 1
-        and bool(parts and not parts.cascade and isinstance(parts.annotator, BuiltinAnnotator))
-        and inputs.rereadable
-        and sum(map(os.path.getsize, inputs.files)) >= _BYTES_WORTH_PROCESSES
-    )
 
 
 def _is_conversation(job: Job) -> bool:
