@@ -98,6 +98,6 @@ def test_rate_against_the_baseline(report, ours, theirs, mrpc, name, work):
 def test_rate_of_plain_c_against_avx2(report, ours, name, work):
     plain, wide = best_in_turn((ours, f"{work} plain"), (ours, work))
     report(
-        f"{name}, annotator and grammar in plain C",
+        f"{name}, in plain C",
         f"{plain / wide:.2f} times as long as with AVX2",
     )

@@ -107,10 +107,8 @@ def test_what_two_cores_give_rank(mrpc, tmp_path, report):
 
     def side_by_side():
         with ThreadPoolExecutor(2) as pool:
-            return (
-                max(pool.map(lambda name: run("rank", path, 1, name=name)[0], ("a.tsv", "b.tsv")))
-                / 2
-            )
+            jobs = [pool.submit(run, "rank", path, 1, name) for name in ("a.tsv", "b.tsv")]
+        return max(job.result()[0] for job in jobs) / 2
 
     ways = {
         "one core": lambda: run("rank", path, 1)[0],

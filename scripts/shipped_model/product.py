@@ -96,6 +96,6 @@ def weights(parts: Parts, pools: Pools) -> np.ndarray:
     free = ~opinions.vetoed
     mixed = opinions.values[free] @ MIX
     scale, bias = fit_logistic(mixed[:, None], labels[free], 1, row_weights[free])
-    # The fit places the threshold. Its scale, about 0.8, suits these hard pairs but leaves even
+    # The fit places the threshold. Its scale suits these hard pairs but leaves even
     # identical and unrelated texts in doubt, so the mix keeps its own.
     return np.append(MIX, bias / scale)
